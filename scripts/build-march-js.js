@@ -39,12 +39,7 @@ function compileToWasm() {
   const rustc = process.env.RUSTC || "rustc";
   const wasm = path.join(scratchFolder(), "march.wasm");
   const tuning = ["opt-level=3", "lto", "codegen-units=1", "panic=abort", "strip=symbols"];
-  const options = [
-    "--edition=2021",
-    "--crate-type=cdylib",
-    `--target=${TARGET}`,
-    ...tuning.map((option) => `-C${option}`),
-  ];
+  const options = ["--edition=2021", `--target=${TARGET}`, ...tuning.map((option) => `-C${option}`)];
   // A relative source path keeps the user's folder names out of the panic messages in the built file.
   const run = spawnSync(
     rustc.includes(path.sep) ? path.resolve(rustc) : rustc,

@@ -3,6 +3,8 @@
 //! The host calls `reserve`, writes the map there, calls `solve`, and gets the plan or the cause of the failure
 //! through `reply`. It makes a new instance for every map, so nothing is ever freed.
 
+#![crate_type = "cdylib"]
+
 // The solution's own `main` and its input and output go unused here.
 #[allow(dead_code)]
 #[path = "../solutions/march.rs"]
