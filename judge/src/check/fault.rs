@@ -1,0 +1,100 @@
+//! Broken limits and crashes.
+
+use super::panic::{first_panic, trace_panic};
+use crate::exec::Program;
+use crate::model::text::{clipped, excerpt};
+use crate::model::units::{size, time_limit};
+use crate::model::{Ending, Excerpt, Judgement, Limits, Outcome, Stop, Verdict};
+use memchr::memmem;
+
+/// The verdict of a solution that did not end well, whatever its output.
+pub fn solution_fault(program: &Program, outcome: &Outcome, limits: Limits) -> Option<Judgement> {
+    let said = |phrase: &str| memmem::find(&outcome.stderr, phrase.as_bytes()).is_some();
+    let crashed = matches!(outcome.ending, Ending::Signalled(libc::SIGABRT | libc::SIGSEGV | libc::SIGBUS));
+    // The stack may be as large as the memory limit, so an overflow can break either first.
+    let nearly_all = |bytes: u64| bytes >= limits.stack / 10 * 9;
+    let overflowed = (crashed && said("has overflowed its stack"))
+        || (outcome.ending == Ending::Signalled(libc::SIGSEGV) && nearly_all(outcome.usage.memory))
+        || matches!(outcome.broke, Some(Stop::Memory { stack }) if nearly_all(stack));
+    let judgement = match (outcome.broke, outcome.ending) {
+        (None | Some(Stop::Memory { .. }), _) if overflowed => {
+            Judgement::new(Verdict::RuntimeError, "stack overflow: the recursion is endless or too deep")
+        }
+        (Some(Stop::Time), _) => Judgement::new(
+            Verdict::TimeLimit,
+            format!("used more than {} of CPU time", time_limit(limits.time)),
+        ),
+        (Some(Stop::Idle), _) => Judgement::new(
+            Verdict::TimeLimit,
+            format!(
+                "idle, not slow: still asleep or waiting after {} on the wall clock",
+                time_limit(limits.wall)
+            ),
+        ),
+        (Some(Stop::Memory { stack }), _) => {
+            let mut message = format!("used more than {} of memory", size(limits.memory));
+            if stack > limits.memory / 8 {
+                message += &format!(", {} of it stack: deep recursion, or a stack overflow", size(stack));
+            }
+            Judgement::new(Verdict::MemoryLimit, message)
+        }
+        (Some(Stop::Output), _) => {
+            Judgement::new(Verdict::OutputLimit, format!("wrote more than {}", size(limits.output)))
+        }
+        (None, Ending::Exited(0)) => return None,
+        (None, _) if crashed && (said("memory allocation of") || said("std::bad_alloc")) => {
+            Judgement::new(Verdict::MemoryLimit, "asked for more memory than the machine has")
+        }
+        (None, ending) => crash(program, outcome, ending),
+    };
+    Some(judgement)
+}
+
+fn crash(program: &Program, outcome: &Outcome, ending: Ending) -> Judgement {
+    if let Some(finding) = trace_panic(program, &outcome.stderr) {
+        let message =
+            format!("panicked at {}:{}: {}", finding.source.file, finding.source.line, finding.message);
+        let mut judgement = Judgement::new(Verdict::RuntimeError, message);
+        judgement.detail.source = Some(finding.source);
+        return judgement;
+    }
+    let message = match (first_panic(&String::from_utf8_lossy(&outcome.stderr)), ending) {
+        (Some(panic), _) => format!("panicked: {}", clipped(panic.message, 200)),
+        (None, Ending::Exited(code)) => format!("exited with status {code}"),
+        (None, Ending::Signalled(signal)) => format!("killed by {}", signal_name(signal)),
+    };
+    Judgement::new(Verdict::RuntimeError, message)
+}
+
+fn signal_name(signal: i32) -> String {
+    let name =
+        signal_hook::low_level::signal_name(signal).map_or_else(|| format!("signal {signal}"), String::from);
+    match signal {
+        libc::SIGSEGV | libc::SIGBUS => format!("{name} (invalid memory access)"),
+        libc::SIGFPE => format!("{name} (division by zero, most likely)"),
+        _ => name,
+    }
+}
+
+/// The judge error for a helper program that crashed, hung or broke its protocol.
+pub fn helper_failure(program: &Program, outcome: &Outcome, limits: Limits) -> Judgement {
+    let cause = match solution_fault(program, outcome, limits) {
+        Some(fault) if fault.verdict == Verdict::TimeLimit => {
+            format!("it did not finish within {} (`helper_time_limit`)", time_limit(limits.time))
+        }
+        Some(fault) => fault.message,
+        None => "exited with status 0".to_owned(),
+    };
+    let mut judgement =
+        Judgement::new(Verdict::JudgeError, format!("{} failed: {cause}", clipped(&program.label, 400)));
+    judgement.detail.stderr = stderr_excerpt(&outcome.stderr);
+    judgement
+}
+
+/// Standard error without Rust's backtrace, which the report has already put to use.
+pub fn stderr_excerpt(stderr: &[u8]) -> Option<Excerpt> {
+    let marks = ["stack backtrace:\n", "note: run with `RUST_BACKTRACE"];
+    let end = marks.iter().filter_map(|mark| memmem::find(stderr, mark.as_bytes())).min();
+    let text = stderr[..end.unwrap_or(stderr.len())].trim_ascii();
+    (!text.is_empty()).then(|| excerpt(text, 4, 8))
+}

@@ -1,0 +1,13 @@
+//! Turns what programs did into verdicts.
+
+mod fault;
+mod interaction;
+mod output;
+mod panic;
+mod protocol;
+
+pub use fault::{helper_failure, solution_fault, stderr_excerpt};
+pub use interaction::judge_dialogue;
+pub use output::compare_output;
+pub use panic::trace_panic;
+pub use protocol::{Examination, validator_verdict};

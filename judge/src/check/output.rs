@@ -1,0 +1,25 @@
+//! Judges an output by comparison with the expected one.
+
+use crate::compare::{Rules, describe, first_mismatch, relaxation_hint};
+use crate::model::{Judgement, Verdict};
+use std::io::{self, Read};
+
+/// Opens a stream at its start, as often as needed.
+pub type Opener<'a> = &'a dyn Fn() -> io::Result<Box<dyn Read + 'a>>;
+
+pub fn compare_output(
+    rules: Rules,
+    expected: Opener,
+    actual: Opener,
+    with_hint: bool,
+) -> io::Result<Judgement> {
+    let Some(mismatch) = first_mismatch(rules, expected()?, actual()?)? else {
+        return Ok(Judgement::new(Verdict::Accepted, ""));
+    };
+    let mut judgement = describe(rules, mismatch, expected()?, actual()?)?;
+    if with_hint {
+        let compare = |rules| first_mismatch(rules, expected()?, actual()?);
+        judgement.detail.hint = relaxation_hint(rules, |rules| matches!(compare(rules), Ok(None)));
+    }
+    Ok(judgement)
+}

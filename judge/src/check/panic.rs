@@ -1,0 +1,59 @@
+//! Reads a Rust panic from standard error, and traces it to the user's own source.
+
+use crate::exec::Program;
+use crate::model::text::{clipped, printable};
+use crate::model::{Finding, SourceLine};
+use std::path::Path;
+
+const MOST_CALLERS: usize = 2;
+
+pub(super) struct Panic<'a> {
+    pub message: &'a str,
+    location: &'a str,
+    /// Whatever follows, such as a backtrace.
+    rest: &'a str,
+}
+
+/// The first panic is the cause: a panic in a thread makes the `join` panic too.
+pub(super) fn first_panic(stderr: &str) -> Option<Panic<'_>> {
+    let (_, after) = stderr.split_once(" panicked at ")?;
+    let (head, rest) = after.split_once('\n').unwrap_or((after, ""));
+    // Before Rust 1.73 the message came first, in quotes.
+    let (message, location) = match head.strip_prefix('\'').and_then(|head| head.rsplit_once("', ")) {
+        Some(old_style) => old_style,
+        None => (rest.lines().next().unwrap_or_default(), head.strip_suffix(':')?),
+    };
+    Some(Panic { message, location, rest })
+}
+
+/// The line of `program`'s own sources at `FILE:LINE:COLUMN`.
+fn own_line(program: &Program, location: &str) -> Option<SourceLine> {
+    let (rest, last) = location.trim().rsplit_once(':')?;
+    let (file, line) =
+        rest.rsplit_once(':').filter(|(_, line)| line.parse::<u32>().is_ok()).unwrap_or((rest, last));
+    let line: usize = line.parse().ok()?;
+    let (name, path) = program.sources.iter().find(|(name, path)| name == file || path == Path::new(file))?;
+    let source = std::fs::read(path).ok()?;
+    let text = source.split(|&byte| byte == b'\n').nth(line.checked_sub(1)?)?;
+    Some(SourceLine { file: printable(name), line, text: clipped(text.trim_ascii(), 160) })
+}
+
+/// Where a panic happened, or, for one inside the standard library, the user's nearest frame.
+pub fn trace_panic(program: &Program, stderr: &[u8]) -> Option<Finding> {
+    let stderr = String::from_utf8_lossy(stderr);
+    let panic = first_panic(&stderr)?;
+    let backtrace: Vec<&str> = panic.rest.split(" panicked at ").next()?.lines().collect();
+    // A frame is a line with the function, then a line with its place.
+    let frames = backtrace.windows(2).filter_map(|frame| {
+        Some((frame[0].ends_with("::main"), own_line(program, frame[1].trim_start().strip_prefix("at ")?)?))
+    });
+    let mut lines: Vec<SourceLine> = own_line(program, panic.location).into_iter().collect();
+    for (is_main, line) in frames {
+        // That `main` called the rest is no news.
+        if lines.len() <= MOST_CALLERS && !lines.contains(&line) && (lines.is_empty() || !is_main) {
+            lines.push(line);
+        }
+    }
+    let mut lines = lines.into_iter();
+    Some(Finding { message: clipped(panic.message, 200), source: lines.next()?, callers: lines.collect() })
+}

@@ -1,0 +1,82 @@
+//! The command line: arguments, wiring and the exit status.
+
+mod add;
+mod list;
+mod new;
+mod options;
+mod run;
+mod watch;
+
+use crate::exec::{self, Cancel};
+use crate::model::Status;
+use crate::report::console;
+use anyhow::{Context, Result};
+use clap::{CommandFactory, Parser, Subcommand, ValueHint};
+use std::io::Write;
+use std::path::PathBuf;
+
+const EXIT_STATUS: &str =
+    "Exit status: 0 all accepted; 1 the solution is at fault; 2 nothing can be concluded; 130 interrupted.";
+
+/// A local judge for competitive programmers who write Rust
+#[derive(Parser)]
+#[command(name = "judge", version, after_help = EXIT_STATUS)]
+struct Cli {
+    /// Start in DIR instead of the current folder
+    #[arg(short = 'C', global = true, value_name = "DIR", value_hint = ValueHint::DirPath, display_order = 900)]
+    directory: Option<PathBuf>,
+    #[command(subcommand)]
+    command: Command,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Build solutions and judge them on their cases
+    Run(run::Arguments),
+    /// Save a case: from files, pasted, or answered by the brute force
+    Add(add::Arguments),
+    /// Start a solution from the template, with a folder for its cases
+    New(new::Arguments),
+    /// Show the problems, their case counts and their limits
+    List,
+    /// Print a completion script for a shell
+    Completions { shell: clap_complete::Shell },
+}
+
+pub fn main() -> Status {
+    // First of all, while this process is as small as it will ever be.
+    let nursery = exec::start_nursery().context("cannot start a supervising process");
+    let finished = nursery.and_then(|()| dispatch(Cli::parse()));
+    console::clear_status();
+    if Cancel::interrupted() {
+        console::err("interrupted");
+        return Status::Interrupted;
+    }
+    finished.unwrap_or_else(|error| {
+        console::error(&format!("{error:#}"));
+        Status::Inconclusive
+    })
+}
+
+fn dispatch(cli: Cli) -> Result<Status> {
+    exec::handle_interrupts()?;
+    // How this judge was called, for the commands that it suggests.
+    let mut invocation = vec!["judge".to_owned()];
+    if let Some(folder) = &cli.directory {
+        std::env::set_current_dir(folder).with_context(|| format!("cannot enter {}", folder.display()))?;
+        invocation.extend(["-C".to_owned(), folder.display().to_string()]);
+    }
+    let invocation = options::Invocation(invocation);
+    match cli.command {
+        Command::Run(arguments) => run::main(&arguments, &invocation),
+        Command::Add(arguments) => add::main(&arguments, &invocation),
+        Command::New(arguments) => new::main(&arguments, &invocation),
+        Command::List => list::main(),
+        Command::Completions { shell } => {
+            let mut script = Vec::new();
+            clap_complete::generate(shell, &mut Cli::command(), "judge", &mut script);
+            _ = std::io::stdout().write_all(&script);
+            Ok(Status::Success)
+        }
+    }
+}

@@ -1,0 +1,68 @@
+//! Arguments that several commands share.
+
+use crate::model::units;
+use crate::report::{Terminal, console};
+use crate::run::Overrides;
+use anyhow::Result;
+use clap::{Args, ValueHint};
+use std::path::PathBuf;
+use std::time::Duration;
+
+/// The words that start a command in the same root as this one.
+pub struct Invocation(pub Vec<String>);
+
+impl Invocation {
+    /// A command to suggest, ready to paste.
+    pub fn command(&self, words: &[&str]) -> String {
+        console::shell_command(self.0.iter().map(String::as_str).chain(words.iter().copied()))
+    }
+
+    /// The full terminal report, whose rerun commands end with `flags`.
+    pub fn terminal(&self, flags: Vec<String>) -> Terminal {
+        Terminal::new([&self.0[..], &["run".to_owned()]].concat(), flags)
+    }
+}
+
+#[derive(Args)]
+pub struct Judging {
+    /// Judge FILE (Rust, C, C++ or Python) instead of the problem's solution
+    #[arg(long, value_name = "FILE", value_hint = ValueHint::FilePath)]
+    pub solution: Option<PathBuf>,
+    /// CPU time for a case, such as 2s or 500ms
+    #[arg(long, value_name = "TIME", value_parser = units::parse_time_limit)]
+    time_limit: Option<Duration>,
+    /// Peak memory for a case, such as 256MiB
+    #[arg(long, value_name = "SIZE", value_parser = units::parse_memory_limit)]
+    memory_limit: Option<u64>,
+    /// Run N programs at a time [default: one for each core]
+    #[arg(short, long, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=256))]
+    jobs: Option<u16>,
+    /// Do not rerun a failing case with overflow checks to find the line at fault
+    #[arg(long)]
+    pub no_explain: bool,
+}
+
+impl Judging {
+    pub fn overrides(&self) -> Result<Overrides> {
+        let solution = self.solution.as_deref().map(std::path::absolute).transpose()?;
+        Ok(Overrides { solution, time_limit: self.time_limit, memory_limit: self.memory_limit })
+    }
+
+    pub fn jobs(&self) -> Option<usize> {
+        self.jobs.map(usize::from)
+    }
+
+    /// The flags that a rerun needs to get the same verdict.
+    pub fn rerun_flags(&self) -> Vec<String> {
+        let exact_size = |bytes: u64| match bytes % units::MIB {
+            0 => format!("{}MiB", bytes / units::MIB),
+            _ => format!("{bytes}B"),
+        };
+        let flags = [
+            ("--solution", self.solution.as_ref().map(|path| path.display().to_string())),
+            ("--time-limit", self.time_limit.map(|time| units::time_limit(time).replace(' ', ""))),
+            ("--memory-limit", self.memory_limit.map(exact_size)),
+        ];
+        flags.into_iter().filter_map(|(flag, value)| Some([flag.to_owned(), value?])).flatten().collect()
+    }
+}

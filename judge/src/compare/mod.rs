@@ -1,0 +1,12 @@
+//! Compares an output with the expected one as streams of bytes, in constant memory.
+
+mod describe;
+mod engine;
+mod place;
+#[cfg(test)]
+mod properties;
+mod rules;
+
+pub use describe::{describe, relaxation_hint};
+pub use engine::first_mismatch;
+pub use rules::Rules;

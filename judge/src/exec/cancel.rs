@@ -1,0 +1,83 @@
+//! Stopping work early: on Ctrl-C, at a deadline, or because it is no longer wanted.
+
+use crate::model::Status;
+use signal_hook::consts::{SIGHUP, SIGINT, SIGTERM};
+use std::sync::atomic::{AtomicBool, Ordering::SeqCst};
+use std::sync::{Arc, LazyLock};
+use std::time::{Duration, Instant};
+use std::{fmt, io};
+
+static INTERRUPTED: LazyLock<Arc<AtomicBool>> = LazyLock::new(Arc::default);
+static EXIT_ON_SIGNAL: LazyLock<Arc<AtomicBool>> = LazyLock::new(|| Arc::new(AtomicBool::new(true)));
+
+/// Makes Ctrl-C end the judge at once with status 130, except under [`defer_interrupts`].
+pub fn handle_interrupts() -> io::Result<()> {
+    for signal in [SIGINT, SIGTERM, SIGHUP] {
+        let status = Status::Interrupted as i32;
+        signal_hook::flag::register_conditional_shutdown(signal, status, EXIT_ON_SIGNAL.clone())?;
+        // So a second Ctrl-C always ends the judge.
+        signal_hook::flag::register(signal, EXIT_ON_SIGNAL.clone())?;
+        signal_hook::flag::register(signal, INTERRUPTED.clone())?;
+    }
+    Ok(())
+}
+
+/// While this lives, the first Ctrl-C only sets every [`Cancel`], so that work can end tidily.
+pub struct Deferral {
+    was_exiting: bool,
+}
+
+#[must_use]
+pub fn defer_interrupts() -> Deferral {
+    Deferral { was_exiting: EXIT_ON_SIGNAL.swap(false, SeqCst) }
+}
+
+impl Drop for Deferral {
+    fn drop(&mut self) {
+        EXIT_ON_SIGNAL.fetch_or(self.was_exiting, SeqCst);
+    }
+}
+
+/// The error of work that was stopped by its [`Cancel`].
+#[derive(Debug)]
+pub struct Cancelled;
+
+impl fmt::Display for Cancelled {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        formatter.write_str("interrupted")
+    }
+}
+
+impl std::error::Error for Cancelled {}
+
+/// Tells work to stop. Clones share their state.
+#[derive(Clone, Default)]
+pub struct Cancel {
+    requested: Arc<AtomicBool>,
+    deadline: Option<Instant>,
+}
+
+impl Cancel {
+    pub fn after(budget: Duration) -> Self {
+        Self { deadline: Some(Instant::now() + budget), ..Self::default() }
+    }
+
+    /// Whether Ctrl-C was pressed.
+    pub fn interrupted() -> bool {
+        INTERRUPTED.load(SeqCst)
+    }
+
+    pub fn request(&self) {
+        self.requested.store(true, SeqCst);
+    }
+
+    pub fn is_set(&self) -> bool {
+        Self::interrupted()
+            || self.requested.load(SeqCst)
+            || self.deadline.is_some_and(|deadline| Instant::now() >= deadline)
+    }
+
+    pub fn check(&self) -> Result<(), Cancelled> {
+        if self.is_set() { Err(Cancelled) } else { Ok(()) }
+    }
+}

@@ -1,0 +1,152 @@
+//! The judge's side of a warden.
+
+use super::warden::{self, Reply, Request};
+use super::{Cancel, Cancelled, ScratchFile, remove_tree};
+use crate::model::{Limits, Outcome};
+use crate::sys::{self, channel};
+use anyhow::{Context, Result, anyhow};
+use std::ffi::{CString, OsStr, OsString};
+use std::fs;
+use std::os::fd::{AsFd, BorrowedFd};
+use std::os::unix::net::UnixStream;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use std::time::Duration;
+
+/// How soon a wait notices that it was cancelled.
+pub(super) const CANCEL_LATENCY: Duration = Duration::from_millis(20);
+
+/// Something that can be run.
+#[derive(Clone, Debug, Default)]
+pub struct Program {
+    /// What messages call it: the path of its source, as the user knows it.
+    pub label: String,
+    /// The path of the executable, and any arguments that come before those of a job.
+    pub command: Vec<OsString>,
+    pub environment: Vec<(&'static str, OsString)>,
+    /// The user's files that it was built from: each as the compiler named it, and its full path.
+    pub sources: Vec<(String, PathBuf)>,
+    /// Keeps the executable in the cache for as long as the program is in use.
+    pub _lease: Option<Arc<fs::File>>,
+}
+
+impl Program {
+    pub fn at(path: &Path) -> Self {
+        Self { label: path.display().to_string(), command: vec![path.into()], ..Self::default() }
+    }
+}
+
+pub struct Job<'a> {
+    pub program: &'a Program,
+    pub arguments: &'a [OsString],
+    pub limits: Limits,
+    /// The runner's own working folder unless given.
+    pub folder: Option<&'a Path>,
+    pub stdin: BorrowedFd<'a>,
+    pub stdout: BorrowedFd<'a>,
+    /// Goes into the outcome unless given.
+    pub stderr: Option<BorrowedFd<'a>>,
+}
+
+impl<'a> Job<'a> {
+    pub fn new(program: &'a Program, limits: Limits, stdin: &'a impl AsFd, stdout: &'a impl AsFd) -> Self {
+        let (stdin, stdout) = (stdin.as_fd(), stdout.as_fd());
+        Self { program, arguments: &[], limits, folder: None, stdin, stdout, stderr: None }
+    }
+}
+
+/// Runs one program at a time, with a private scratch folder that is removed at the end.
+pub struct Runner {
+    warden: UnixStream,
+    scratch: PathBuf,
+    working_folder: PathBuf,
+    pub cancel: Cancel,
+}
+
+impl Runner {
+    /// The scratch folder is made inside `parent`, which must be an absolute path.
+    pub fn new(parent: &Path, cancel: &Cancel) -> Result<Self> {
+        let prefix = format!("{}-", std::process::id());
+        let scratch = tempfile::Builder::new().prefix(&prefix).tempdir_in(parent);
+        let scratch = scratch.with_context(|| format!("cannot write in {}", parent.display()))?;
+        let warden = warden::new_warden(scratch.path()).context("cannot start a supervising process")?;
+        let scratch = scratch.keep();
+        Ok(Self { warden, working_folder: scratch.join("work"), scratch, cancel: cancel.clone() })
+    }
+
+    pub fn scratch(&self) -> &Path {
+        &self.scratch
+    }
+
+    pub fn scratch_file(&self, name: &str) -> Result<ScratchFile> {
+        ScratchFile::create(self.scratch.join(name))
+    }
+
+    /// The working folder, with nothing left in it from an earlier program.
+    pub fn fresh_working_folder(&self) -> Result<&Path> {
+        let folder = &self.working_folder;
+        if !fs::read_dir(folder).is_ok_and(|mut entries| entries.next().is_none()) {
+            remove_tree(folder);
+            fs::create_dir(folder).with_context(|| format!("cannot create {}", folder.display()))?;
+        }
+        Ok(folder)
+    }
+
+    pub fn run(&self, job: &Job) -> Result<Outcome> {
+        self.start(job)?;
+        while !sys::wait_readable([Some(self.end_notice())], CANCEL_LATENCY)?[0] {
+            if self.cancel.is_set() {
+                self.abandon();
+                return Err(Cancelled.into());
+            }
+        }
+        self.outcome(job.program)
+    }
+
+    pub(super) fn start(&self, job: &Job) -> Result<()> {
+        self.cancel.check()?;
+        let c_string = |text: &OsStr| CString::new(text.as_encoded_bytes());
+        let variable = |(name, value): &(&str, OsString)| {
+            CString::new([name.as_bytes(), value.as_encoded_bytes()].join(&b'='))
+        };
+        let folder = job.folder.map_or_else(|| self.fresh_working_folder(), Ok)?;
+        let arguments = job.program.command.iter().chain(job.arguments);
+        let request = Request {
+            arguments: arguments.map(|argument| c_string(argument)).collect::<Result<_, _>>()?,
+            environment: job.program.environment.iter().map(variable).collect::<Result<_, _>>()?,
+            folder: c_string(folder.as_os_str())?,
+            limits: job.limits,
+        };
+        let streams: Vec<BorrowedFd> = [job.stdin, job.stdout].into_iter().chain(job.stderr).collect();
+        channel::send(&self.warden, &postcard::to_stdvec(&request)?, &streams)
+            .with_context(|| format!("cannot start {}", job.program.label))
+    }
+
+    /// Becomes readable when the outcome is ready.
+    pub(super) fn end_notice(&self) -> BorrowedFd<'_> {
+        self.warden.as_fd()
+    }
+
+    pub(super) fn kill(&self) {
+        _ = channel::send(&self.warden, &[], &[]);
+    }
+
+    /// Kills the running program and waits until it is gone.
+    pub(super) fn abandon(&self) {
+        self.kill();
+        _ = channel::receive(&self.warden);
+    }
+
+    pub(super) fn outcome(&self, program: &Program) -> Result<Outcome> {
+        let (message, _) = channel::receive(&self.warden)?
+            .with_context(|| format!("the process that supervised {} was killed", program.label))?;
+        let reply: Reply = postcard::from_bytes(&message)?;
+        reply.map_err(|error| anyhow!("cannot start {}: {error}", program.label))
+    }
+}
+
+impl Drop for Runner {
+    fn drop(&mut self) {
+        remove_tree(&self.scratch);
+    }
+}

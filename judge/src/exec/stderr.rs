@@ -1,0 +1,53 @@
+//! Reads all of a program's standard error, and keeps its start and its end.
+
+use crate::sys;
+use std::io::{self, PipeReader, PipeWriter, Read};
+use std::os::fd::{AsFd, BorrowedFd};
+
+const HEAD_BYTES: usize = 2 * 1024;
+/// A panic comes last, and its backtrace must fit.
+const TAIL_BYTES: usize = 30 * 1024;
+/// A program that never stops writing must not keep the warden from its other checks.
+const READS_PER_DRAIN: usize = 256;
+
+pub struct StderrTap {
+    pipe: PipeReader,
+    kept: Vec<u8>,
+    cut: bool,
+}
+
+impl StderrTap {
+    pub fn new() -> io::Result<(Self, PipeWriter)> {
+        let (pipe, writer) = io::pipe()?;
+        rustix::io::ioctl_fionbio(&pipe, true)?;
+        Ok((Self { pipe, kept: Vec::new(), cut: false }, writer))
+    }
+
+    pub fn descriptor(&self) -> BorrowedFd<'_> {
+        self.pipe.as_fd()
+    }
+
+    /// Takes what has been written so far, without waiting.
+    pub fn drain(&mut self) {
+        let mut buffer = [0; 8 * 1024];
+        for _ in 0..READS_PER_DRAIN {
+            let Ok(length @ 1..) = self.pipe.read(&mut buffer) else { return };
+            if self.kept.is_empty() {
+                sys::enlarge_pipe(self.pipe.as_fd());
+            }
+            self.kept.extend_from_slice(&buffer[..length]);
+            if self.kept.len() > HEAD_BYTES + TAIL_BYTES {
+                self.kept.drain(HEAD_BYTES..self.kept.len() - TAIL_BYTES);
+                self.cut = true;
+            }
+        }
+    }
+
+    pub fn finish(mut self) -> Vec<u8> {
+        self.drain();
+        if self.cut {
+            self.kept.splice(HEAD_BYTES..HEAD_BYTES, "\n…\n".bytes());
+        }
+        self.kept
+    }
+}

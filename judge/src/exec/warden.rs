@@ -1,0 +1,218 @@
+//! The warden: a small process that starts one program at a time, watches it and cleans up after it.
+
+use super::remove_tree;
+use super::stderr::StderrTap;
+use crate::model::units::MIB;
+use crate::model::{Ending, Limits, Outcome, Stop, Usage};
+use crate::sys::{self, Child, Launch, ResourceLimits, channel};
+use serde::{Deserialize, Serialize};
+use std::ffi::{CStr, CString, OsString};
+use std::io;
+use std::os::fd::{AsFd, BorrowedFd, OwnedFd};
+use std::os::unix::ffi::OsStringExt;
+use std::os::unix::net::UnixStream;
+use std::os::unix::process::ExitStatusExt;
+use std::path::{Path, PathBuf};
+use std::sync::{Mutex, OnceLock};
+use std::time::{Duration, Instant};
+
+const SAMPLE_INTERVAL: Duration = Duration::from_millis(10);
+/// Reading standard error in batches spares a chatty program a wake-up for every write.
+const STDERR_PAUSE: Duration = Duration::from_millis(1);
+/// However busy the machine is, a program ends after this many times its wall limit.
+const STARVATION_FACTOR: u32 = 20;
+/// Files in the working folder may grow to this size even under a lower output limit.
+const LEAST_FILE_LIMIT: u64 = 256 * MIB;
+
+/// Sent with standard input and output attached, and standard error if it is not to be tapped.
+/// An empty message instead kills the running program.
+#[derive(Serialize, Deserialize)]
+pub struct Request {
+    pub arguments: Vec<CString>,
+    pub environment: Vec<CString>,
+    pub folder: CString,
+    pub limits: Limits,
+}
+
+pub type Reply = Result<Outcome, String>;
+
+static NURSERY: OnceLock<Mutex<UnixStream>> = OnceLock::new();
+
+/// Forks the process that forks wardens. Call it first, while the judge is small and has one thread.
+pub fn start_nursery() -> io::Result<()> {
+    let (ours, theirs) = UnixStream::pair()?;
+    let mut ours = Some(ours);
+    sys::fork_server(|| {
+        drop(ours.take());
+        _ = serve_nursery(theirs);
+    })?;
+    if let Some(socket) = ours {
+        NURSERY.get_or_init(|| Mutex::new(socket));
+    }
+    Ok(())
+}
+
+/// A connection to a new warden, which removes `scratch` if the judge leaves it behind.
+pub fn new_warden(scratch: &Path) -> io::Result<UnixStream> {
+    let nursery = NURSERY.get().ok_or_else(|| io::Error::other("the supervisor was not started"))?;
+    let (ours, theirs) = UnixStream::pair()?;
+    let nursery = nursery.lock().expect("sending does not panic");
+    channel::send(&nursery, scratch.as_os_str().as_encoded_bytes(), &[theirs.as_fd()])?;
+    Ok(ours)
+}
+
+fn serve_nursery(socket: UnixStream) -> io::Result<()> {
+    sys::leave_terminal()?;
+    let environment = inherited_environment();
+    while let Some((scratch, descriptors)) = channel::receive(&socket)? {
+        let Some(judge) = descriptors.into_iter().next().map(UnixStream::from) else { continue };
+        sys::fork_server(|| {
+            sys::become_warden();
+            _ = serve_requests(&judge, &environment);
+            remove_tree(&PathBuf::from(OsString::from_vec(scratch)));
+        })?;
+    }
+    Ok(())
+}
+
+/// The user's environment, less what would make a program act as it would not on an online judge.
+fn inherited_environment() -> Vec<CString> {
+    const DROPPED: [&str; 3] = ["RUST_BACKTRACE", "RUST_LIB_BACKTRACE", "RUST_MIN_STACK"];
+    std::env::vars_os()
+        .filter(|(name, _)| !DROPPED.iter().any(|dropped| name == dropped))
+        .filter_map(|(name, value)| CString::new([name.into_vec(), value.into_vec()].join(&b'=')).ok())
+        .collect()
+}
+
+fn serve_requests(judge: &UnixStream, environment: &[CString]) -> io::Result<()> {
+    while let Some((message, streams)) = channel::receive(judge)? {
+        // A kill that crossed with the end of its program.
+        if message.is_empty() {
+            continue;
+        }
+        let request = postcard::from_bytes(&message).map_err(io::Error::other)?;
+        let reply: Reply = supervise(judge, &request, &streams, environment).map_err(|e| e.to_string());
+        // Only now may the other side of a pipe see its end, so `ended_at` orders cause and effect.
+        drop(streams);
+        channel::send(judge, &postcard::to_stdvec(&reply).map_err(io::Error::other)?, &[])?;
+    }
+    Ok(())
+}
+
+fn supervise(
+    judge: &UnixStream,
+    request: &Request,
+    streams: &[OwnedFd],
+    inherited: &[CString],
+) -> io::Result<Outcome> {
+    let [stdin, stdout, stderr @ ..] = streams else {
+        return Err(io::Error::other("too many open files"));
+    };
+    let limits = request.limits;
+    let (mut tap, tap_writer) = StderrTap::new()?;
+    // The first of two variables with one name wins.
+    let environment: Vec<&CStr> = request.environment.iter().chain(inherited).map(|v| v.as_c_str()).collect();
+    let started = Instant::now();
+    let child = Child::spawn(&Launch {
+        arguments: &request.arguments,
+        environment: &environment,
+        folder: &request.folder,
+        streams: [stdin.as_fd(), stdout.as_fd(), stderr.first().map_or(tap_writer.as_fd(), AsFd::as_fd)],
+        limits: ResourceLimits {
+            cpu_seconds: limits.time.as_secs() + 2,
+            stack_bytes: limits.stack,
+            file_bytes: limits.output.max(LEAST_FILE_LIMIT) + 1,
+        },
+    })?;
+    let mut watch =
+        Watch { limits, stdout: stdout.as_fd(), started, sampled: started, asleep: Duration::ZERO };
+    let end = watch.until_end(&child, judge, &mut tap);
+    let (wall, ended_at) = (started.elapsed(), sys::monotonic_now());
+    let reaped = child.finish()?;
+    let end = end?;
+
+    let ending = match reaped.status.code() {
+        Some(code) => Ending::Exited(code),
+        None => Ending::Signalled(reaped.status.signal().unwrap_or_default()),
+    };
+    // Limits come before signals: a crash is often only the result of a broken limit.
+    let broke = match end {
+        End::Broke(stop) if stop != Stop::Idle => Some(stop),
+        _ if watch.wrote_too_much() || ending == Ending::Signalled(libc::SIGXFSZ) => Some(Stop::Output),
+        _ if reaped.peak_memory > limits.memory => Some(Stop::Memory { stack: 0 }),
+        _ if reaped.cpu > limits.time => Some(Stop::Time),
+        End::Broke(stop) => Some(stop),
+        End::ByItself | End::Unwanted => None,
+    };
+    let usage = Usage { cpu: reaped.cpu, wall, memory: reaped.peak_memory };
+    Ok(Outcome { ending, killed: end != End::ByItself, broke, usage, stderr: tap.finish(), ended_at })
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum End {
+    ByItself,
+    Broke(Stop),
+    /// The judge asked for a kill, or is gone.
+    Unwanted,
+}
+
+struct Watch<'a> {
+    limits: Limits,
+    stdout: BorrowedFd<'a>,
+    started: Instant,
+    sampled: Instant,
+    asleep: Duration,
+}
+
+impl Watch<'_> {
+    /// Waits for the program's exit, not for the end of its output, which a stray child may hold open.
+    fn until_end(&mut self, child: &Child, judge: &UnixStream, tap: &mut StderrTap) -> io::Result<End> {
+        let mut chatty = false;
+        loop {
+            let notice = child.exit_notice();
+            let timeout = if chatty || notice.is_none() { STDERR_PAUSE } else { SAMPLE_INTERVAL };
+            let watched = [notice, Some(judge.as_fd()), (!chatty).then(|| tap.descriptor())];
+            let [ended, unwanted, wrote] = sys::wait_readable(watched, timeout)?;
+            if ended || (notice.is_none() && child.has_ended()) {
+                return Ok(End::ByItself);
+            }
+            if unwanted {
+                return Ok(End::Unwanted);
+            }
+            chatty = wrote;
+            if wrote {
+                tap.drain();
+            }
+            if self.sampled.elapsed() >= SAMPLE_INTERVAL
+                && let Some(stop) = self.broken_limit(child)
+            {
+                return Ok(End::Broke(stop));
+            }
+        }
+    }
+
+    fn wrote_too_much(&self) -> bool {
+        rustix::fs::fstat(self.stdout).is_ok_and(|stat| stat.st_size as u64 > self.limits.output)
+    }
+
+    fn broken_limit(&mut self, child: &Child) -> Option<Stop> {
+        let interval = std::mem::replace(&mut self.sampled, Instant::now()).elapsed();
+        let sample = sys::sample_descendants().unwrap_or_default();
+        if !sample.awake {
+            self.asleep += interval;
+        }
+        if self.wrote_too_much() {
+            Some(Stop::Output)
+        } else if sample.memory > self.limits.memory {
+            Some(Stop::Memory { stack: sys::stack_size(child.id()).unwrap_or(0) })
+        } else if sample.cpu > self.limits.time {
+            Some(Stop::Time)
+        } else if sample.cpu + self.asleep > self.limits.wall
+            || self.started.elapsed() > self.limits.wall * STARVATION_FACTOR
+        {
+            Some(Stop::Idle)
+        } else {
+            None
+        }
+    }
+}

@@ -1,0 +1,19 @@
+//! A local judge for competitive programmers who write Rust.
+//!
+//! The command line is the interface; see the manual in `docs/`. The library offers only [`main`].
+
+mod build;
+mod check;
+mod cli;
+mod compare;
+mod exec;
+mod model;
+mod problem;
+mod report;
+mod run;
+mod sys;
+
+/// Runs the command line of this process. It forks, so call it before starting any thread.
+pub fn main() -> std::process::ExitCode {
+    std::process::ExitCode::from(cli::main() as u8)
+}

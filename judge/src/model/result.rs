@@ -1,0 +1,165 @@
+//! Results of cases and problems. Every string that a report prints has been made printable.
+
+use super::{Objective, Verdict};
+use serde::{Deserialize, Serialize};
+use std::path::PathBuf;
+use std::time::Duration;
+
+#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
+pub struct Usage {
+    pub cpu: Duration,
+    pub wall: Duration,
+    /// Peak resident bytes.
+    pub memory: u64,
+}
+
+/// A few lines of a file or stream.
+#[derive(Clone, Debug, Default)]
+pub struct Excerpt {
+    pub lines: Vec<String>,
+    /// Whether anything was left out.
+    pub partial: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum RowKind {
+    Same,
+    Expected,
+    Actual,
+}
+
+#[derive(Clone, Debug)]
+pub struct DiffRow {
+    pub kind: RowKind,
+    pub line: u64,
+    /// Pieces of the line, and whether each one differs from the other side.
+    pub pieces: Vec<(String, bool)>,
+    /// On the row of the first difference: how many terminal cells precede it.
+    pub caret: Option<usize>,
+}
+
+pub type Diff = Vec<DiffRow>;
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct SourceLine {
+    pub file: String,
+    pub line: usize,
+    pub text: String,
+}
+
+/// A panic, traced to a line of the user's own.
+#[derive(Clone, Debug)]
+pub struct Finding {
+    pub message: String,
+    pub source: SourceLine,
+    /// The user's own calls that led there, nearest first.
+    pub callers: Vec<SourceLine>,
+}
+
+/// What helps to understand a case that was not accepted.
+#[derive(Clone, Debug, Default)]
+pub struct Detail {
+    pub hint: Option<String>,
+    pub diff: Diff,
+    pub source: Option<SourceLine>,
+    pub input: Option<Excerpt>,
+    pub output: Option<Excerpt>,
+    pub stderr: Option<Excerpt>,
+    pub transcript: Option<Excerpt>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Judgement {
+    pub verdict: Verdict,
+    pub message: String,
+    pub score: Option<f64>,
+    pub detail: Box<Detail>,
+}
+
+impl Judgement {
+    pub fn new(verdict: Verdict, message: impl Into<String>) -> Self {
+        Self { verdict, message: message.into(), score: None, detail: Box::default() }
+    }
+
+    pub fn with_hint(mut self, hint: impl Into<String>) -> Self {
+        self.detail.hint = Some(hint.into());
+        self
+    }
+}
+
+/// The whole, raw texts of a case, for a problem's viewer.
+#[derive(Clone, Debug)]
+pub struct CaseTexts {
+    pub input: String,
+    pub output: String,
+    pub expected: Option<String>,
+}
+
+#[derive(Clone, Debug)]
+pub struct CaseResult {
+    /// As on disk, so not yet printable.
+    pub name: String,
+    pub judgement: Judgement,
+    pub usage: Usage,
+    /// For scored problems: identifies the input's content.
+    pub input_hash: Option<String>,
+    pub best_score: Option<f64>,
+    pub texts: Option<CaseTexts>,
+}
+
+impl CaseResult {
+    pub fn new(name: &str, judgement: Judgement, usage: Usage) -> Self {
+        Self { name: name.to_owned(), judgement, usage, input_hash: None, best_score: None, texts: None }
+    }
+
+    pub fn verdict(&self) -> Verdict {
+        self.judgement.verdict
+    }
+
+    /// The score less the best saved one.
+    pub fn score_change(&self) -> Option<f64> {
+        Some(self.judgement.score? - self.best_score?)
+    }
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct ProblemResult {
+    /// As on disk, so not yet printable.
+    pub name: String,
+    pub cases: Vec<CaseResult>,
+    /// Why no case was run: a compile error, bad settings, a broken helper.
+    pub obstacle: Option<(Verdict, String)>,
+    pub objective: Option<Objective>,
+    /// The script of the problem's viewer, if a report asked for it.
+    pub viewer: Option<String>,
+    /// The files that the solution was built from.
+    pub sources: Vec<PathBuf>,
+    pub elapsed: Duration,
+}
+
+impl ProblemResult {
+    /// The verdicts that count towards the exit status.
+    pub fn verdicts(&self) -> impl Iterator<Item = Verdict> {
+        self.obstacle.iter().map(|(verdict, _)| *verdict).chain(self.cases.iter().map(CaseResult::verdict))
+    }
+
+    pub fn verdict(&self) -> Verdict {
+        self.verdicts().find(|&verdict| verdict != Verdict::Accepted).unwrap_or(Verdict::Accepted)
+    }
+
+    pub fn count(&self, verdict: Verdict) -> usize {
+        self.cases.iter().filter(|case| case.verdict() == verdict).count()
+    }
+
+    /// The total, unless a case has no score: a partial sum would flatter a minimum.
+    pub fn score(&self) -> Option<f64> {
+        self.objective.filter(|_| !self.cases.is_empty())?;
+        self.cases.iter().map(|case| case.judgement.score).sum()
+    }
+
+    /// The change against the saved scores, and the number of cases that it covers.
+    pub fn score_change(&self) -> Option<(f64, usize)> {
+        let changes: Vec<f64> = self.cases.iter().filter_map(CaseResult::score_change).collect();
+        (!changes.is_empty()).then(|| (changes.iter().sum(), changes.len()))
+    }
+}

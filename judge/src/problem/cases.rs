@@ -1,0 +1,109 @@
+//! Finds the cases in a folder.
+
+use super::root::is_litter;
+use super::{Role, Root};
+use anyhow::{Context, Result, bail, ensure};
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+use walkdir::WalkDir;
+
+const DEEPEST_FOLDER: usize = 16;
+const MOST_FILES: usize = 1_000_000;
+
+#[derive(Clone, Debug)]
+pub struct Case {
+    /// The path below the folder of cases, without the extension.
+    pub name: String,
+    pub input: PathBuf,
+    pub expected: Option<PathBuf>,
+}
+
+/// Orders `2` before `10`.
+pub fn natural_key(name: &str) -> impl Ord + use<> {
+    let mut key = Vec::with_capacity(name.len() + 4);
+    for run in name.as_bytes().chunk_by(|a, b| a.is_ascii_digit() == b.is_ascii_digit()) {
+        if run[0].is_ascii_digit() {
+            // A longer number is a larger one, and all numbers sort where `0` does.
+            let digits = &run[run.iter().take_while(|&&digit| digit == b'0').count()..];
+            key.extend([b'0', digits.len().min(255) as u8].iter().chain(digits));
+        } else {
+            key.extend(run.to_ascii_lowercase());
+        }
+    }
+    (key, name.to_owned())
+}
+
+pub fn find(root: &Root, folder: &Path) -> Result<(Vec<Case>, Vec<String>)> {
+    let mut files: BTreeMap<PathBuf, [Option<PathBuf>; 2]> = BTreeMap::new();
+    let mut warnings = Vec::new();
+    if !folder.exists() {
+        return Ok((Vec::new(), warnings));
+    }
+    let walk = WalkDir::new(folder).min_depth(1).follow_links(true).into_iter().filter_entry(|entry| {
+        let is_helper =
+            || entry.depth() == 1 && entry.file_type().is_dir() && Role::of(entry.path()).is_some();
+        entry.depth() == 0 || !(is_litter(entry.path()) || is_helper())
+    });
+    for (index, entry) in walk.enumerate() {
+        ensure!(index < MOST_FILES, "{} holds more than {MOST_FILES} files", root.label(folder));
+        let entry = match entry {
+            // Emacs locks a file with a hidden link to nowhere.
+            Err(error) if error.path().is_some_and(is_litter) => continue,
+            other => other.with_context(|| format!("cannot read the cases in {}", root.label(folder)))?,
+        };
+        let (path, label) = (entry.path(), || root.label(entry.path()));
+        if entry.file_type().is_dir() {
+            ensure!(
+                entry.depth() <= DEEPEST_FOLDER,
+                "{} is more than {DEEPEST_FOLDER} folders deep",
+                label()
+            );
+            continue;
+        }
+        let Some(side) = side_of(path) else {
+            if path.extension().is_some_and(|e| e == "txt") && side_of(&path.with_extension("")).is_some() {
+                warnings.push(format!("{} is not a case; drop the `.txt` from its name", label()));
+            }
+            continue;
+        };
+        ensure!(entry.file_type().is_file(), "{} is not a regular file", label());
+        let slot = &mut files.entry(path.with_extension("")).or_default()[side];
+        if let Some(rival) = slot.replace(path.to_owned()) {
+            bail!("both {} and {} exist; keep one", root.label(&rival), label());
+        }
+    }
+
+    let mut cases = Vec::new();
+    for (stem, [input, expected]) in files {
+        let name = stem.strip_prefix(folder)?.to_string_lossy().into_owned();
+        match (input, expected) {
+            (Some(input), expected) => cases.push(Case { name, input, expected }),
+            (None, orphan) => {
+                warnings.extend(orphan.map(|path| format!("{} has no `.in` file", root.label(&path))))
+            }
+        }
+    }
+    cases.sort_by_cached_key(|case| natural_key(&case.name));
+    Ok((cases, warnings))
+}
+
+/// 0 for an input, 1 for an expected output.
+pub(super) fn side_of(path: &Path) -> Option<usize> {
+    match path.extension()?.to_ascii_lowercase().to_str()? {
+        "in" => Some(0),
+        "out" | "ans" => Some(1),
+        _ => None,
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn numbers_sort_by_value() {
+        let sorted = ["1", "02", "2", "10", "a9", "A10", "a10/1", "b"];
+        let mut names = sorted;
+        names.reverse();
+        names.sort_by_key(|name| super::natural_key(name));
+        assert_eq!(names, sorted);
+    }
+}

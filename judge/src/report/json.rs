@@ -1,0 +1,79 @@
+//! The report for scripts. Fields may be added, but never changed or removed.
+
+use crate::model::units::{KIB, milliseconds};
+use crate::model::{CaseResult, ProblemResult};
+use serde::{Serialize, Serializer};
+
+#[derive(Serialize)]
+struct Document<'a> {
+    version: u32,
+    problems: Vec<Problem<'a>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    error: Option<&'a str>,
+}
+
+#[derive(Serialize)]
+struct Problem<'a> {
+    name: &'a str,
+    verdict: &'static str,
+    score: Option<Score>,
+    message: &'a str,
+    cases: Vec<Case<'a>>,
+}
+
+#[derive(Serialize)]
+struct Case<'a> {
+    name: &'a str,
+    verdict: &'static str,
+    cpu_ms: f64,
+    wall_ms: f64,
+    memory_kib: u64,
+    score: Option<Score>,
+    message: &'a str,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    best_score: Option<Score>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    hint: Option<&'a str>,
+}
+
+/// Written as `15`, not `15.0`, when it is whole.
+struct Score(f64);
+
+impl Serialize for Score {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        match self.0 {
+            score if score.fract() == 0.0 && score.abs() < 1e15 => serializer.serialize_i64(score as i64),
+            score => serializer.serialize_f64(score),
+        }
+    }
+}
+
+fn case(case: &CaseResult) -> Case<'_> {
+    Case {
+        name: &case.name,
+        verdict: case.verdict().code(),
+        cpu_ms: milliseconds(case.usage.cpu),
+        wall_ms: milliseconds(case.usage.wall),
+        memory_kib: case.usage.memory / KIB,
+        score: case.judgement.score.map(Score),
+        message: &case.judgement.message,
+        best_score: case.best_score.map(Score),
+        hint: case.judgement.detail.hint.as_deref(),
+    }
+}
+
+fn problem(result: &ProblemResult) -> Problem<'_> {
+    Problem {
+        name: &result.name,
+        verdict: result.verdict().code(),
+        score: result.score().map(Score),
+        message: result.obstacle.as_ref().map_or("", |(_, message)| message),
+        cases: result.cases.iter().map(case).collect(),
+    }
+}
+
+/// `error` is what ended the run early, if anything did.
+pub fn render(results: &[ProblemResult], error: Option<&str>) -> String {
+    let document = Document { version: 1, problems: results.iter().map(problem).collect(), error };
+    serde_json::to_string(&document).expect("the document is plain data")
+}

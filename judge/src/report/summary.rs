@@ -1,0 +1,39 @@
+//! A problem's result in one line.
+
+use crate::model::units::{self, counted};
+use crate::model::{ProblemResult, Verdict};
+use std::collections::BTreeSet;
+
+/// The parts of the line, such as `11 of 12 accepted, 1 WA` and `slowest 3.1 ms`.
+pub fn parts(result: &ProblemResult) -> Vec<String> {
+    match result.obstacle {
+        Some((Verdict::CompileError, _)) => return vec!["does not compile".to_owned()],
+        Some(_) => return vec!["not judged".to_owned()],
+        None => {}
+    }
+    let mut counts = format!("{} of {} accepted", result.count(Verdict::Accepted), result.cases.len());
+    for verdict in result.verdicts().filter(|&verdict| verdict != Verdict::Accepted).collect::<BTreeSet<_>>()
+    {
+        counts += &format!(", {} {verdict}", result.count(verdict));
+    }
+    let mut parts = vec![counts];
+    if let Some(total) = result.score() {
+        let change = match result.score_change() {
+            Some((change, cases)) if cases == result.cases.len() => {
+                format!(" ({} against the best)", units::score_change(change))
+            }
+            Some((change, cases)) => {
+                format!(" ({} against the best of {})", units::score_change(change), counted(cases, "case"))
+            }
+            None => String::new(),
+        };
+        parts.push(format!("score {}{change}", units::score(total)));
+    } else if result.objective.is_some() {
+        parts.push("no total, as a case has no score".to_owned());
+    }
+    let usages = || result.cases.iter().map(|case| case.usage);
+    parts.extend(usages().map(|usage| usage.cpu).max().map(|cpu| format!("slowest {}", units::time(cpu))));
+    parts
+        .extend(usages().map(|usage| usage.memory).max().map(|peak| format!("peak {}", units::memory(peak))));
+    parts
+}

@@ -1,0 +1,49 @@
+//! Runs validators, generators and brute forces. Each returns a judge error, or `None` if all went well.
+
+use super::{Spare, Station};
+use crate::check::{helper_failure, validator_verdict};
+use crate::exec::{Job, ScratchFile};
+use crate::model::{Judgement, Limits};
+use crate::problem::Role;
+use anyhow::{Context, Result};
+use std::ffi::OsString;
+use std::fs::File;
+use std::path::Path;
+
+impl Station<'_> {
+    /// Asks every validator about the input of a case.
+    pub fn validate(&self, case: &str, input: &Path) -> Result<Option<Judgement>> {
+        let settings = &self.toolkit.settings;
+        let arguments: Vec<OsString> = settings.validator_args(case).iter().map(Into::into).collect();
+        for validator in self.toolkit.programs(Role::Validator) {
+            let (_, stdin) = self.open_clean(input, Spare::CleanInput)?;
+            let printed = self.spare(Spare::HelperOutput)?;
+            let job = Job::new(validator, settings.helper_limits(), &stdin, printed.emptied()?);
+            let mut outcome = self.runner.run(&Job { arguments: &arguments, ..job })?;
+            if !outcome.succeeded() && outcome.stderr.is_empty() {
+                outcome.stderr = printed.head(4096)?;
+            }
+            if let Some(refusal) = validator_verdict(settings, validator, &outcome) {
+                return Ok(Some(refusal));
+            }
+        }
+        Ok(None)
+    }
+
+    pub fn generate(&self, seed: u64, size: u32, into: &ScratchFile) -> Result<Option<Judgement>> {
+        let generator = self.toolkit.program(Role::Generator).context("there is no generator")?;
+        let (limits, nothing) = (self.toolkit.settings.helper_limits(), File::open("/dev/null")?);
+        let arguments = [seed.to_string().into(), size.to_string().into()];
+        let job = Job { arguments: &arguments, ..Job::new(generator, limits, &nothing, into.emptied()?) };
+        let outcome = self.runner.run(&job)?;
+        Ok((!outcome.succeeded()).then(|| helper_failure(generator, &outcome, limits)))
+    }
+
+    /// Lets the brute force answer. Where the problem names files, it may use those or the standard streams.
+    pub fn answer(&self, input: &Path, limits: Limits, into: &ScratchFile) -> Result<Option<Judgement>> {
+        let brute = self.toolkit.program(Role::Brute).context("there is no brute force")?;
+        let (input, stdin) = self.open_clean(input, Spare::CleanInput)?;
+        let (outcome, _) = self.run_as_solution(brute, limits, &input, &stdin, into)?;
+        Ok((!outcome.succeeded()).then(|| helper_failure(brute, &outcome, limits)))
+    }
+}

@@ -1,0 +1,258 @@
+//! One worker's place: its runner and scratch files, and the judging of one case there.
+
+mod helpers;
+mod interactive;
+
+use super::Toolkit;
+use crate::check::{self, Examination};
+use crate::compare::Rules;
+use crate::exec::{Cancel, Job, Program, Runner, ScratchFile, remove_tree};
+use crate::model::text::{excerpt, printable};
+use crate::model::units::{KIB, MIB};
+use crate::model::{CaseTexts, Compare, Judgement, Limits, Outcome, Stop, Verdict};
+use crate::problem::{Case, CleanText, Role, is_clean};
+use anyhow::{Context, Result, anyhow};
+use std::cell::OnceCell;
+use std::fs::{self, File};
+use std::io::{self, Read};
+use std::path::{Path, PathBuf};
+
+/// An input is shown with a failure if it is no larger than this.
+const SMALL_INPUT_BYTES: u64 = 4 * KIB;
+const SMALL_INPUT_LINES: usize = 20;
+/// A viewer gets a case only if none of its texts is larger than this.
+const LARGEST_VIEWED_TEXT: u64 = MIB;
+
+/// One run of a program on a case.
+#[derive(Clone, Copy)]
+pub struct Trial<'a> {
+    pub program: &'a Program,
+    pub case: &'a Case,
+    pub limits: Limits,
+    /// Whether a failure gets hints, excerpts and a transcript, which cost time.
+    pub detailed: bool,
+}
+
+pub struct Station<'a> {
+    toolkit: &'a Toolkit,
+    pub runner: Runner,
+    /// For the interactor.
+    second_runner: OnceCell<Runner>,
+    output: ScratchFile,
+    spares: [OnceCell<ScratchFile>; 3],
+}
+
+/// Scratch files that most runs never need.
+#[derive(Clone, Copy, Debug)]
+enum Spare {
+    CleanInput,
+    CleanAnswer,
+    HelperOutput,
+}
+
+fn cannot_read(path: &Path) -> impl Fn() -> String {
+    move || format!("cannot read {}", path.display())
+}
+
+impl<'a> Station<'a> {
+    pub fn new(toolkit: &'a Toolkit, scratch: &Path, cancel: &Cancel) -> Result<Self> {
+        let runner = Runner::new(scratch, cancel)?;
+        let output = runner.scratch_file("output")?;
+        Ok(Self { toolkit, runner, second_runner: OnceCell::new(), output, spares: Default::default() })
+    }
+
+    fn spare(&self, spare: Spare) -> Result<&ScratchFile> {
+        let cell = &self.spares[spare as usize];
+        match cell.get() {
+            Some(file) => Ok(file),
+            None => self.runner.scratch_file(&format!("{spare:?}")).map(|file| cell.get_or_init(|| file)),
+        }
+    }
+
+    /// A case's file as programs are meant to see it.
+    pub fn read(&self, path: &Path) -> io::Result<Box<dyn Read>> {
+        let file = File::open(path)?;
+        Ok(if self.toolkit.settings.cleans_text() { Box::new(CleanText::new(file)?) } else { Box::new(file) })
+    }
+
+    /// Opens the file itself if it is clean, and otherwise a clean copy.
+    fn open_clean(&self, path: &Path, copy: Spare) -> Result<(PathBuf, File)> {
+        let file = File::open(path).with_context(cannot_read(path))?;
+        if !self.toolkit.settings.cleans_text() || is_clean(&file).with_context(cannot_read(path))? {
+            return Ok((path.to_owned(), file));
+        }
+        let copy = self.spare(copy)?;
+        CleanText::new(file).and_then(|text| copy.fill(text)).with_context(cannot_read(path))?;
+        Ok((copy.path.clone(), File::open(&copy.path)?))
+    }
+
+    pub fn judge(&self, trial: Trial) -> Result<(Judgement, Outcome)> {
+        let (input, stdin) = self.open_clean(&trial.case.input, Spare::CleanInput)?;
+        let (mut judgement, outcome) = match self.toolkit.program(Role::Interactor) {
+            Some(interactor) => self.interact(trial, &input, interactor)?,
+            None => self.judge_batch(trial, &input, stdin)?,
+        };
+        if judgement.verdict == Verdict::Accepted
+            && self.toolkit.settings.objective.is_some()
+            && judgement.score.is_none()
+        {
+            let scorer = self.toolkit.program(Role::Checker).or(self.toolkit.program(Role::Interactor));
+            let label = printable(scorer.map_or("", |program| &program.label));
+            judgement = Judgement::new(Verdict::JudgeError, format!("{label} failed: it gave no score"))
+                .with_hint("testlib: print `points N` on stderr and exit 7; Kattis: write score.txt");
+        }
+        if judgement.verdict.blames_solution() {
+            judgement.score = self.toolkit.settings.fail_score;
+        }
+        if trial.detailed && judgement.verdict != Verdict::Accepted {
+            self.add_excerpts(&mut judgement, &input, &outcome)?;
+        }
+        Ok((judgement, outcome))
+    }
+
+    fn judge_batch(&self, trial: Trial, input: &Path, stdin: File) -> Result<(Judgement, Outcome)> {
+        // A solution that reads standard input instead of the named file must fail as it would online.
+        let stdin = if self.toolkit.settings.input_file.is_some() { File::open("/dev/null")? } else { stdin };
+        let (outcome, answered) =
+            self.run_as_solution(trial.program, trial.limits, input, &stdin, &self.output)?;
+        let judgement = if let Some(fault) = check::solution_fault(trial.program, &outcome, trial.limits) {
+            fault
+        } else if !answered {
+            let name = printable(self.toolkit.settings.output_file.as_deref().unwrap_or_default());
+            Judgement::new(Verdict::WrongAnswer, format!("did not write the file {name}"))
+        } else if let Some(judgement) = self.run_checkers(trial.case, input)? {
+            judgement
+        } else if let Some(expected) = &trial.case.expected {
+            self.compare(trial, expected)?
+        } else {
+            Judgement::new(Verdict::Unchecked, "no expected output and no checker")
+        };
+        Ok((judgement, outcome))
+    }
+
+    /// Runs a program by the problem's rules for input and output, and leaves its answer in `output`.
+    /// Also tells whether there is one: it may have had to write a named file.
+    fn run_as_solution(
+        &self,
+        program: &Program,
+        limits: Limits,
+        input: &Path,
+        stdin: &File,
+        output: &ScratchFile,
+    ) -> Result<(Outcome, bool)> {
+        let settings = &self.toolkit.settings;
+        let folder = self.runner.fresh_working_folder()?;
+        if let Some(name) = &settings.input_file {
+            fs::copy(input, folder.join(name)).with_context(cannot_read(input))?;
+        }
+        let job = Job { folder: Some(folder), ..Job::new(program, limits, stdin, output.emptied()?) };
+        let mut outcome = self.runner.run(&job)?;
+        let Some(written) = settings.output_file.as_ref().map(|name| folder.join(name)) else {
+            return Ok((outcome, true));
+        };
+        let Some(file) = written.metadata().ok().filter(fs::Metadata::is_file) else {
+            return Ok((outcome, false));
+        };
+        if file.len() > limits.output {
+            outcome.broke = Some(Stop::Output);
+        } else {
+            output.fill(File::open(&written).with_context(cannot_read(&written))?)?;
+        }
+        Ok((outcome, true))
+    }
+
+    fn compare(&self, trial: Trial, expected: &Path) -> Result<Judgement> {
+        let settings = &self.toolkit.settings;
+        let rules = Rules::of(settings, &trial.case.name).map_err(|cause| anyhow!(cause))?;
+        let with_hint = trial.detailed && settings.compare != Compare::Kattis;
+        check::compare_output(
+            rules,
+            &|| self.read(expected),
+            &|| Ok(Box::new(self.output.reader())),
+            with_hint,
+        )
+        .with_context(cannot_read(expected))
+    }
+
+    /// Calls `examine` with the files that a checker or interactor is given.
+    fn with_examination<T>(
+        &self,
+        case: &Case,
+        input: &Path,
+        examine: impl FnOnce(&Examination) -> Result<T>,
+    ) -> Result<T> {
+        let answer = match &case.expected {
+            Some(path) => self.open_clean(path, Spare::CleanAnswer)?.0,
+            None => {
+                let empty = self.spare(Spare::CleanAnswer)?;
+                empty.emptied()?;
+                empty.path.clone()
+            }
+        };
+        let feedback = self.runner.scratch().join("feedback");
+        remove_tree(&feedback);
+        fs::create_dir(&feedback)?;
+        let (settings, output) = (&self.toolkit.settings, &self.output.path);
+        examine(&Examination {
+            settings,
+            case: &case.name,
+            input,
+            output,
+            answer: &answer,
+            feedback: &feedback,
+        })
+    }
+
+    /// The verdict of the first checker that does not accept, or of the last; `None` without checkers.
+    fn run_checkers(&self, case: &Case, input: &Path) -> Result<Option<Judgement>> {
+        let mut decided: Option<Judgement> = None;
+        for checker in self.toolkit.programs(Role::Checker) {
+            let mut judgement = self.with_examination(case, input, |examination| {
+                let (stdin, printed) = (File::open(examination.output)?, self.spare(Spare::HelperOutput)?);
+                let job =
+                    Job::new(checker, self.toolkit.settings.helper_limits(), &stdin, printed.emptied()?);
+                let outcome = self.runner.run(&Job { arguments: &examination.arguments(), ..job })?;
+                Ok(examination.verdict(checker, &outcome, &printed.head(4 * KIB)?))
+            })?;
+            if judgement.verdict != Verdict::Accepted {
+                return Ok(Some(judgement));
+            }
+            judgement.score = judgement.score.or(decided.and_then(|earlier| earlier.score));
+            decided = Some(judgement);
+        }
+        Ok(decided)
+    }
+
+    fn add_excerpts(&self, judgement: &mut Judgement, input: &Path, outcome: &Outcome) -> Result<()> {
+        let detail = &mut judgement.detail;
+        if input.metadata()?.len() <= SMALL_INPUT_BYTES {
+            detail.input =
+                Some(excerpt(&fs::read(input)?, SMALL_INPUT_LINES - 1, 0)).filter(|text| !text.partial);
+        }
+        if judgement.verdict != Verdict::JudgeError {
+            detail.stderr = check::stderr_excerpt(&outcome.stderr);
+        }
+        let shows_output =
+            matches!(judgement.verdict, Verdict::Unchecked | Verdict::WrongAnswer | Verdict::OutputLimit);
+        if shows_output && detail.diff.is_empty() && detail.transcript.is_none() {
+            let lines = if judgement.verdict == Verdict::Unchecked { 40 } else { 6 };
+            detail.output = Some(excerpt(&self.output.head(64 * KIB)?, lines, 0));
+        }
+        Ok(())
+    }
+
+    /// The texts of the case that was judged last, unless they are too large for a viewer.
+    pub fn texts(&self, case: &Case) -> Option<CaseTexts> {
+        let whole = |reader: &mut dyn Read| {
+            let mut bytes = Vec::new();
+            reader.take(LARGEST_VIEWED_TEXT + 1).read_to_end(&mut bytes).ok()?;
+            (bytes.len() as u64 <= LARGEST_VIEWED_TEXT).then(|| String::from_utf8_lossy(&bytes).into_owned())
+        };
+        let file = |path: &Path| whole(&mut self.read(path).ok()?);
+        let expected = match &case.expected {
+            Some(path) => Some(file(path)?),
+            None => None,
+        };
+        Some(CaseTexts { input: file(&case.input)?, output: whole(&mut self.output.reader())?, expected })
+    }
+}

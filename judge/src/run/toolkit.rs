@@ -1,0 +1,87 @@
+//! The helper programs of a problem, built.
+
+use crate::build::{Builder, Built, Profile};
+use crate::compare::Rules;
+use crate::exec::{Cancel, Program};
+use crate::model::{Compare, Event, Settings, Sink};
+use crate::problem::{Problem, Role, Root, SETTINGS_FILE};
+use anyhow::{Result, bail, ensure};
+use std::path::Path;
+use std::thread;
+
+/// A builder that keeps its files in the root's state folder.
+pub fn builder<'a>(root: &Root, cancel: &Cancel, sink: Sink<'a>) -> Result<Builder<'a>> {
+    Ok(Builder::new(&root.path, root.state_folder("build")?, root.state_folder("run")?, cancel, sink))
+}
+
+pub struct Toolkit {
+    pub settings: Settings,
+    programs: Vec<(Role, Program)>,
+}
+
+impl Toolkit {
+    /// The roles that judging a case needs.
+    pub const JUDGING: [Role; 2] = [Role::Checker, Role::Interactor];
+
+    /// Refuses settings that the problem's files cannot honour.
+    pub fn check(problem: &Problem) -> Result<()> {
+        let (settings, folder) = (&problem.settings, problem.root.label(&problem.folder));
+        ensure!(
+            !settings.interactive || problem.has(Role::Interactor),
+            "{} is interactive, so it needs an interactor: write {folder}/interactor.rs (or .cpp, .py)",
+            problem.name
+        );
+        ensure!(
+            settings.objective.is_none() || problem.judges_itself(),
+            "{folder}/{SETTINGS_FILE} sets an `objective`, so it needs a checker to give scores"
+        );
+        if settings.compare == Compare::Kattis && !problem.judges_itself() {
+            for group in settings.arguments.keys() {
+                if let Err(cause) = Rules::of(settings, group) {
+                    bail!("{folder}/{SETTINGS_FILE}: `checker_args`: {cause}");
+                }
+            }
+        }
+        Ok(())
+    }
+
+    pub fn build(builder: &Builder, problem: &Problem, roles: &[Role]) -> Result<Self> {
+        Ok(Self::build_beside(builder, problem, roles, || Ok(()))?.0)
+    }
+
+    /// Builds the helpers that have one of the roles, side by side and while `other_work` runs.
+    pub fn build_beside<T>(
+        builder: &Builder,
+        problem: &Problem,
+        roles: &[Role],
+        other_work: impl FnOnce() -> Result<T>,
+    ) -> Result<(Self, T)> {
+        let build = |role: Role, source: &Path| match builder.build(source, Profile::Plain, "2021")? {
+            Built::Ready(program, _) => Ok((role, program)),
+            Built::Rejected(errors) => {
+                (builder.sink)(Event::CompilerOutput(&errors));
+                bail!("{} does not compile", problem.root.label(source))
+            }
+        };
+        thread::scope(|scope| {
+            let sources =
+                roles.iter().flat_map(|&role| problem.helpers(role).map(move |source| (role, source)));
+            let builds: Vec<_> =
+                sources.map(|(role, source)| scope.spawn(move || build(role, source))).collect();
+            let other = other_work()?;
+            let programs = builds.into_iter().map(|build| build.join().expect("a build does not panic"));
+            Ok((
+                Self { settings: problem.settings.clone(), programs: programs.collect::<Result<_>>()? },
+                other,
+            ))
+        })
+    }
+
+    pub fn programs(&self, role: Role) -> impl Iterator<Item = &Program> {
+        self.programs.iter().filter(move |(found, _)| *found == role).map(|(_, program)| program)
+    }
+
+    pub fn program(&self, role: Role) -> Option<&Program> {
+        self.programs(role).next()
+    }
+}

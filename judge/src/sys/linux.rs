@@ -1,0 +1,127 @@
+//! Linux: vfork, pidfd, subreapers and `/proc`.
+
+use super::Sample;
+use super::process::{Prepared, keep_children};
+use rustix::process::{Pid, PidfdFlags};
+use std::ffi::{c_int, c_void};
+use std::mem::MaybeUninit;
+use std::os::fd::{BorrowedFd, OwnedFd};
+use std::time::Duration;
+use std::{fs, io};
+
+/// A static program starts about a third sooner, which is most of the cost of a tiny case.
+pub const STATIC_LINK_FLAGS: &[&str] = &["-Ctarget-feature=+crt-static", "-Crelocation-model=static"];
+
+/// Makes this process the heir of every orphan below it.
+pub fn become_warden() {
+    keep_children();
+    _ = rustix::process::set_child_subreaper(Some(rustix::process::getpid()));
+    // Under another name, `pkill -9 judge` spares the processes that clean up.
+    _ = rustix::thread::set_name(c"warden");
+}
+
+/// Starts the program, and returns its id with the error if it could not be executed.
+pub(super) fn start(prepared: &Prepared) -> io::Result<(Pid, Option<io::Error>)> {
+    #[repr(align(16))]
+    struct Stack([MaybeUninit<u8>; 32 * 1024]);
+    struct Shared<'a>(&'a Prepared<'a>, c_int);
+
+    extern "C" fn child(shared: *mut c_void) -> c_int {
+        // SAFETY: the parent is suspended until this child execs or ends, so `shared` is ours alone.
+        unsafe {
+            let shared = &mut *shared.cast::<Shared>();
+            libc::prctl(libc::PR_SET_PDEATHSIG, libc::SIGKILL);
+            shared.1 = shared.0.exec();
+            libc::_exit(127)
+        }
+    }
+
+    let mut stack = Stack([MaybeUninit::uninit(); _]);
+    let mut shared = Shared(prepared, 0);
+    let flags = libc::CLONE_VM | libc::CLONE_VFORK | libc::SIGCHLD;
+    // SAFETY: the child runs on its own stack, which outlives it, and neither allocates nor locks.
+    let pid =
+        unsafe { libc::clone(child, stack.0.as_mut_ptr_range().end.cast(), flags, (&raw mut shared).cast()) };
+    let pid = Pid::from_raw(pid.max(0)).ok_or_else(io::Error::last_os_error)?;
+    Ok((pid, (shared.1 != 0).then(|| io::Error::from_raw_os_error(shared.1))))
+}
+
+pub(super) fn exit_notice(pid: Pid) -> Option<OwnedFd> {
+    rustix::process::pidfd_open(pid, PidfdFlags::empty()).ok()
+}
+
+pub fn enlarge_pipe(pipe: BorrowedFd) {
+    _ = rustix::pipe::fcntl_setpipe_size(pipe, 1 << 20);
+}
+
+struct Stat {
+    awake: bool,
+    parent: i32,
+    ticks: u64,
+    threads: u64,
+    pages: u64,
+}
+
+fn read_stat(path: &str) -> Option<Stat> {
+    let bytes = fs::read(path).ok()?;
+    // The name comes before the last parenthesis and may hold any byte.
+    let after_name = str::from_utf8(&bytes[memchr::memrchr(b')', &bytes)? + 1..]).ok()?;
+    let fields: Vec<&str> = after_name.split_ascii_whitespace().collect();
+    let field = |number: usize| fields.get(number - 3)?.parse::<u64>().ok();
+    Some(Stat {
+        awake: matches!(*fields.first()?, "R" | "D"),
+        parent: field(4)? as i32,
+        ticks: field(14)? + field(15)? + field(16)? + field(17)?,
+        threads: field(20)?,
+        pages: field(24)?,
+    })
+}
+
+fn numbered_entries(folder: &str) -> Vec<i32> {
+    let entries = fs::read_dir(folder).into_iter().flatten().flatten();
+    entries.filter_map(|entry| entry.file_name().to_str()?.parse().ok()).collect()
+}
+
+fn children_of_thread(pid: i32, thread: i32) -> Option<Vec<i32>> {
+    let list = fs::read_to_string(format!("/proc/{pid}/task/{thread}/children")).ok()?;
+    Some(list.split_ascii_whitespace().filter_map(|child| child.parse().ok()).collect())
+}
+
+pub(super) fn own_children() -> Vec<i32> {
+    let own = std::process::id() as i32;
+    // Some kernels are built without the list of children.
+    children_of_thread(own, own).unwrap_or_else(|| {
+        let is_child = |pid: &i32| read_stat(&format!("/proc/{pid}/stat")).is_some_and(|s| s.parent == own);
+        numbered_entries("/proc").into_iter().filter(is_child).collect()
+    })
+}
+
+/// Measures every process below this one.
+pub fn sample_descendants() -> Option<Sample> {
+    let (mut sample, mut ticks) = (None, 0);
+    let mut pending = own_children();
+    while let Some(pid) = pending.pop() {
+        let Some(stat) = read_stat(&format!("/proc/{pid}/stat")) else { continue };
+        let sample: &mut Sample = sample.get_or_insert_default();
+        ticks += stat.ticks;
+        sample.cpu = Duration::from_millis(ticks * 1000 / rustix::param::clock_ticks_per_second());
+        sample.memory = sample.memory.max(stat.pages * rustix::param::page_size() as u64);
+        sample.awake |= stat.awake;
+        let threads =
+            if stat.threads > 1 { numbered_entries(&format!("/proc/{pid}/task")) } else { vec![pid] };
+        for thread in threads {
+            pending.extend(children_of_thread(pid, thread).unwrap_or_default());
+            if !sample.awake && thread != pid {
+                sample.awake = read_stat(&format!("/proc/{pid}/task/{thread}/stat")).is_some_and(|s| s.awake);
+            }
+        }
+    }
+    sample
+}
+
+/// The size of a running process's main stack.
+pub fn stack_size(pid: i32) -> Option<u64> {
+    let status = fs::read_to_string(format!("/proc/{pid}/status")).ok()?;
+    let line = status.lines().find_map(|line| line.strip_prefix("VmStk:"))?;
+    Some(line.split_ascii_whitespace().next()?.parse::<u64>().ok()? * 1024)
+}

@@ -1,0 +1,30 @@
+//! Every `unsafe` block and every platform difference.
+
+#![allow(unsafe_code)]
+
+#[cfg(not(unix))]
+compile_error!("judge needs a Unix system; on Windows, use WSL");
+
+pub mod channel;
+mod process;
+
+#[cfg(all(target_os = "linux", not(feature = "portable")))]
+#[path = "linux.rs"]
+mod platform;
+#[cfg(not(all(target_os = "linux", not(feature = "portable"))))]
+#[path = "portable.rs"]
+mod platform;
+
+pub use platform::{STATIC_LINK_FLAGS, become_warden, enlarge_pipe, sample_descendants, stack_size};
+pub use process::{Child, Launch, ResourceLimits, fork_server, leave_terminal, monotonic_now, wait_readable};
+
+/// A look at all the processes that a program has started, and at the program itself.
+#[derive(Default)]
+pub struct Sample {
+    /// Their CPU time together.
+    pub cpu: std::time::Duration,
+    /// The resident bytes of the largest. A sum would count shared pages twice.
+    pub memory: u64,
+    /// Whether any thread is running, or waiting for a core or a disk.
+    pub awake: bool,
+}

@@ -1,0 +1,226 @@
+//! Starting, waiting for and ending processes, on any Unix.
+
+use super::platform;
+use rustix::event::{PollFd, PollFlags, Timespec};
+use rustix::process::{Pid, Resource, Rlimit, Signal, WaitId, WaitIdOptions};
+use std::ffi::{CStr, CString, c_char, c_int};
+use std::io;
+use std::os::fd::{AsFd, AsRawFd, BorrowedFd, OwnedFd};
+use std::os::unix::process::ExitStatusExt;
+use std::process::ExitStatus;
+use std::time::Duration;
+use std::{mem, ptr};
+
+/// Runs `serve` in a forked copy of this process, which must have only one thread.
+pub fn fork_server(serve: impl FnOnce()) -> io::Result<()> {
+    // SAFETY: with one thread, no lock is held across the fork, so the copy may run any code.
+    match unsafe { libc::fork() } {
+        -1 => Err(io::Error::last_os_error()),
+        0 => {
+            // The copy must never return or unwind into the code of its parent.
+            let served = std::panic::catch_unwind(std::panic::AssertUnwindSafe(serve));
+            // SAFETY: ends the copy without running its parent's exit handlers.
+            unsafe { libc::_exit(served.is_err().into()) }
+        }
+        _ => Ok(()),
+    }
+}
+
+/// Lets go of the terminal, the standard streams and the signals meant for the judge, so that this
+/// process can clean up after the judge however that ends. Children that end are forgotten.
+pub fn leave_terminal() -> io::Result<()> {
+    rustix::process::setsid()?;
+    let null = std::fs::File::options().read(true).write(true).open("/dev/null")?;
+    rustix::stdio::dup2_stdin(&null)?;
+    rustix::stdio::dup2_stdout(&null)?;
+    rustix::stdio::dup2_stderr(&null)?;
+    // SAFETY: the set is initialised before use, and no handler is installed.
+    unsafe {
+        let mut signals = mem::zeroed();
+        libc::sigemptyset(&mut signals);
+        for signal in [libc::SIGINT, libc::SIGTERM, libc::SIGHUP, libc::SIGQUIT] {
+            libc::sigaddset(&mut signals, signal);
+        }
+        libc::sigprocmask(libc::SIG_BLOCK, &signals, ptr::null_mut());
+        libc::signal(libc::SIGCHLD, libc::SIG_IGN);
+    }
+    Ok(())
+}
+
+/// Makes children that end wait to be reaped, which undoes part of [`leave_terminal`].
+pub(super) fn keep_children() {
+    // SAFETY: no handler is installed.
+    unsafe { libc::signal(libc::SIGCHLD, libc::SIG_DFL) };
+}
+
+pub fn monotonic_now() -> Duration {
+    let now = rustix::time::clock_gettime(rustix::time::ClockId::Monotonic);
+    Duration::new(now.tv_sec as u64, now.tv_nsec as u32)
+}
+
+/// Waits until one of the descriptors can be read or is closed, and tells which. A signal ends the
+/// wait early.
+pub fn wait_readable<const N: usize>(
+    descriptors: [Option<BorrowedFd>; N],
+    timeout: Duration,
+) -> io::Result<[bool; N]> {
+    let mut polled: Vec<PollFd> =
+        descriptors.iter().flatten().map(|&fd| PollFd::from_borrowed_fd(fd, PollFlags::IN)).collect();
+    let timeout = Timespec::try_from(timeout).map_err(io::Error::other)?;
+    match rustix::event::poll(&mut polled, Some(&timeout)) {
+        Ok(_) | Err(rustix::io::Errno::INTR) => {}
+        Err(error) => return Err(error.into()),
+    }
+    let mut ready = polled.iter().map(|fd| !fd.revents().is_empty());
+    Ok(descriptors.map(|fd| fd.is_some() && ready.next() == Some(true)))
+}
+
+pub struct ResourceLimits {
+    pub cpu_seconds: u64,
+    pub stack_bytes: u64,
+    pub file_bytes: u64,
+}
+
+pub struct Launch<'a> {
+    /// The first one is the path of the program.
+    pub arguments: &'a [CString],
+    pub environment: &'a [&'a CStr],
+    pub folder: &'a CStr,
+    pub streams: [BorrowedFd<'a>; 3],
+    pub limits: ResourceLimits,
+}
+
+/// A launch with everything allocated, since nothing may be between fork and exec.
+pub(super) struct Prepared<'a> {
+    arguments: Vec<*const c_char>,
+    environment: Vec<*const c_char>,
+    folder: &'a CStr,
+    streams: [c_int; 3],
+    limits: [(Resource, Rlimit); 4],
+}
+
+impl<'a> Prepared<'a> {
+    fn new(launch: &Launch<'a>) -> Self {
+        let within_hard_limit = |resource, wanted: u64| {
+            let hard = rustix::process::getrlimit(resource).maximum;
+            (resource, Rlimit { current: Some(wanted.min(hard.unwrap_or(u64::MAX))), maximum: hard })
+        };
+        Self {
+            arguments: launch.arguments.iter().map(|text| text.as_ptr()).chain([ptr::null()]).collect(),
+            environment: launch.environment.iter().map(|text| text.as_ptr()).chain([ptr::null()]).collect(),
+            folder: launch.folder,
+            streams: launch.streams.map(|stream| stream.as_raw_fd()),
+            limits: [
+                within_hard_limit(Resource::Cpu, launch.limits.cpu_seconds),
+                within_hard_limit(Resource::Stack, launch.limits.stack_bytes),
+                within_hard_limit(Resource::Fsize, launch.limits.file_bytes),
+                within_hard_limit(Resource::Core, 0),
+            ],
+        }
+    }
+
+    /// Becomes the program, or returns the error number.
+    ///
+    /// # Safety
+    /// Only for a child between fork and exec.
+    pub(super) unsafe fn exec(&self) -> c_int {
+        for (resource, limit) in self.limits {
+            if let Err(error) = rustix::process::setrlimit(resource, limit) {
+                return error.raw_os_error();
+            }
+        }
+        // SAFETY: plain system calls on pointers that `self` keeps alive and null-terminated.
+        unsafe {
+            let mut no_signals = mem::zeroed();
+            libc::sigemptyset(&mut no_signals);
+            libc::sigprocmask(libc::SIG_SETMASK, &no_signals, ptr::null_mut());
+            libc::signal(libc::SIGPIPE, libc::SIG_DFL);
+            let ready = libc::setpgid(0, 0) == 0
+                && (0..).zip(self.streams).all(|(target, stream)| libc::dup2(stream, target) >= 0)
+                && libc::chdir(self.folder.as_ptr()) == 0;
+            if ready {
+                libc::execve(self.arguments[0], self.arguments.as_ptr(), self.environment.as_ptr());
+            }
+        }
+        io::Error::last_os_error().raw_os_error().unwrap_or(libc::EINVAL)
+    }
+}
+
+/// What is known once a program and all that it started have ended.
+pub struct Reaped {
+    pub status: ExitStatus,
+    pub cpu: Duration,
+    pub peak_memory: u64,
+}
+
+/// The only child of a warden. It leads its own process group.
+pub struct Child {
+    pid: Pid,
+    exit_notice: Option<OwnedFd>,
+}
+
+impl Child {
+    pub fn spawn(launch: &Launch) -> io::Result<Self> {
+        let (pid, failure) = platform::start(&Prepared::new(launch))?;
+        let child = Self { pid, exit_notice: platform::exit_notice(pid) };
+        match failure {
+            Some(error) => child.finish().and(Err(error)),
+            None => Ok(child),
+        }
+    }
+
+    pub fn id(&self) -> i32 {
+        self.pid.as_raw_nonzero().get()
+    }
+
+    /// A descriptor that becomes readable when the child ends, where the system has such a thing.
+    pub fn exit_notice(&self) -> Option<BorrowedFd<'_>> {
+        self.exit_notice.as_ref().map(AsFd::as_fd)
+    }
+
+    pub fn has_ended(&self) -> bool {
+        let options = WaitIdOptions::EXITED | WaitIdOptions::NOHANG | WaitIdOptions::NOWAIT;
+        !matches!(rustix::process::waitid(WaitId::Pid(self.pid), options), Ok(None))
+    }
+
+    /// Kills the child if it still runs, and everything that it left behind.
+    pub fn finish(self) -> io::Result<Reaped> {
+        // The child is not reaped yet, so its id cannot have passed to another process.
+        _ = rustix::process::kill_process_group(self.pid, Signal::KILL);
+        _ = rustix::process::kill_process(self.pid, Signal::KILL);
+        let mut reaped = reap(self.id(), 0)?.ok_or(io::ErrorKind::NotFound)?;
+        // Orphans become children of the warden, one generation at a time.
+        while let Ok(stray) = reap(-1, libc::WNOHANG) {
+            if let Some(stray) = stray {
+                reaped.cpu += stray.cpu;
+                reaped.peak_memory = reaped.peak_memory.max(stray.peak_memory);
+                continue;
+            }
+            let strays = platform::own_children().into_iter().filter_map(Pid::from_raw);
+            if strays.filter(|&pid| rustix::process::kill_process(pid, Signal::KILL).is_ok()).count() == 0 {
+                break;
+            }
+            std::thread::sleep(Duration::from_micros(200));
+        }
+        Ok(reaped)
+    }
+}
+
+fn reap(pid: i32, options: c_int) -> io::Result<Option<Reaped>> {
+    // macOS counts bytes where the others count KiB.
+    const MAXRSS_UNIT: u64 = if cfg!(target_os = "macos") { 1 } else { 1024 };
+    let duration = |time: libc::timeval| Duration::new(time.tv_sec as u64, time.tv_usec as u32 * 1000);
+    let mut status = 0;
+    // SAFETY: all zeros is a valid `rusage`.
+    let mut usage: libc::rusage = unsafe { mem::zeroed() };
+    // SAFETY: both pointers are to live values. A warden has no handlers, so there is no EINTR.
+    match unsafe { libc::wait4(pid, &mut status, options, &mut usage) } {
+        -1 => Err(io::Error::last_os_error()),
+        0 => Ok(None),
+        _ => Ok(Some(Reaped {
+            status: ExitStatus::from_raw(status),
+            cpu: duration(usage.ru_utime) + duration(usage.ru_stime),
+            peak_memory: usage.ru_maxrss as u64 * MAXRSS_UNIT,
+        })),
+    }
+}

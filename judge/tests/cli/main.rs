@@ -1,0 +1,3 @@
+//! Drives the real binary, with real programs and real files.
+
+mod support;

@@ -1,0 +1,168 @@
+//! A throwaway root, and ways to run the judge in it.
+
+use serde_json::Value;
+use std::path::{Path, PathBuf};
+use std::process::{Command, Output};
+use std::time::{Duration, Instant};
+use std::{env, fs};
+
+/// Only ever reached when something hangs, so it can be far beyond any honest run.
+const PATIENCE: Duration = Duration::from_secs(240);
+
+/// Prints the sum of all the numbers in its input.
+pub const SUM: &str = r#"fn main() {
+    let text = std::io::read_to_string(std::io::stdin()).unwrap();
+    println!("{}", text.split_whitespace().map(|token| token.parse::<i64>().unwrap()).sum::<i64>());
+}
+"#;
+
+/// Prints its input, so that a case's input can stand for any output.
+pub const ECHO: &str =
+    "fn main() { std::io::copy(&mut std::io::stdin(), &mut std::io::stdout()).unwrap(); }\n";
+
+pub struct Project {
+    folder: tempfile::TempDir,
+}
+
+impl Project {
+    /// An empty folder, not yet a root.
+    pub fn empty() -> Self {
+        Self { folder: tempfile::tempdir().unwrap() }
+    }
+
+    /// A root with one problem, `p`, that has no cases.
+    pub fn with_solution(source: &str) -> Self {
+        let project = Self::empty();
+        project.write("solutions/p.rs", source);
+        project
+    }
+
+    pub fn path(&self, relative: &str) -> PathBuf {
+        self.folder.path().join(relative)
+    }
+
+    pub fn write(&self, relative: &str, content: impl AsRef<[u8]>) -> &Self {
+        let path = self.path(relative);
+        fs::create_dir_all(path.parent().unwrap()).unwrap();
+        fs::write(path, content).unwrap();
+        self
+    }
+
+    pub fn read(&self, relative: &str) -> String {
+        fs::read_to_string(self.path(relative)).unwrap_or_else(|error| panic!("{relative}: {error}"))
+    }
+
+    /// Adds a case to `p`.
+    pub fn case(&self, name: &str, input: impl AsRef<[u8]>, expected: impl AsRef<[u8]>) -> &Self {
+        self.write(&format!("cases/p/{name}.in"), input).write(&format!("cases/p/{name}.out"), expected)
+    }
+
+    /// Writes the `problem.toml` of `p`.
+    pub fn settings(&self, text: &str) -> &Self {
+        self.write("cases/p/problem.toml", text)
+    }
+
+    /// Every file below a folder, as sorted relative paths.
+    pub fn files(&self, relative: &str) -> Vec<String> {
+        let folder = self.path(relative);
+        let entries = walkdir::WalkDir::new(&folder).sort_by_file_name().into_iter().flatten();
+        let files = entries.filter(|entry| !entry.file_type().is_dir());
+        files.map(|file| file.path().strip_prefix(&folder).unwrap().display().to_string()).collect()
+    }
+
+    /// The judge, ready to start in this folder.
+    pub fn command(&self, arguments: &[&str]) -> Command {
+        let mut command = Command::new(env!("CARGO_BIN_EXE_judge"));
+        command.args(arguments).current_dir(self.folder.path());
+        for variable in ["NO_COLOR", "CLICOLOR", "CLICOLOR_FORCE", "RUSTC"] {
+            command.env_remove(variable);
+        }
+        command
+    }
+
+    pub fn judge(&self, arguments: &[&str]) -> Report {
+        finish(self.command(arguments), "")
+    }
+
+    /// `judge run p --format json`, and any further arguments.
+    pub fn run(&self, more: &[&str]) -> Report {
+        self.judge(&[&["run", "p", "--format", "json"], more].concat())
+    }
+}
+
+/// Runs a command to its end with `stdin` piped in.
+pub fn finish(command: Command, stdin: &str) -> Report {
+    assert_cmd::Command::from_std(command).write_stdin(stdin).timeout(PATIENCE).output().unwrap().into()
+}
+
+/// Polls until something has happened.
+#[track_caller]
+pub fn wait_until(what: &str, mut has_happened: impl FnMut() -> bool) {
+    let started = Instant::now();
+    while !has_happened() {
+        assert!(started.elapsed() < PATIENCE, "gave up waiting until {what}");
+        std::thread::sleep(Duration::from_millis(10));
+    }
+}
+
+pub fn repository_path(relative: &str) -> PathBuf {
+    Path::new(env!("CARGO_MANIFEST_DIR")).join("..").join(relative)
+}
+
+#[derive(Debug)]
+pub struct Report {
+    pub status: Option<i32>,
+    pub stdout: String,
+    pub stderr: String,
+}
+
+impl From<Output> for Report {
+    fn from(output: Output) -> Self {
+        let text = |bytes| String::from_utf8(bytes).expect("the judge prints only UTF-8");
+        Self { status: output.status.code(), stdout: text(output.stdout), stderr: text(output.stderr) }
+    }
+}
+
+impl Report {
+    #[track_caller]
+    pub fn exits(&self, status: i32) -> &Self {
+        assert_eq!(self.status, Some(status), "\n{}\n{}", self.stdout, self.stderr);
+        self
+    }
+
+    /// The text is on either stream.
+    #[track_caller]
+    pub fn says(&self, text: &str) -> &Self {
+        let said = self.stdout.contains(text) || self.stderr.contains(text);
+        assert!(said, "{text:?} is missing from:\n{}\n{}", self.stdout, self.stderr);
+        self
+    }
+
+    #[track_caller]
+    pub fn never_says(&self, text: &str) -> &Self {
+        let said = self.stdout.contains(text) || self.stderr.contains(text);
+        assert!(!said, "{text:?} should not be in:\n{}\n{}", self.stdout, self.stderr);
+        self
+    }
+
+    #[track_caller]
+    pub fn json(&self) -> Value {
+        serde_json::from_str(&self.stdout)
+            .unwrap_or_else(|error| panic!("{error}:\n{}\n{}", self.stdout, self.stderr))
+    }
+
+    /// The cases of the first problem in a JSON report.
+    #[track_caller]
+    pub fn cases(&self) -> Vec<Value> {
+        self.json()["problems"][0]["cases"].as_array().unwrap_or_else(|| panic!("{}", self.stdout)).clone()
+    }
+
+    /// The verdicts of those cases, in order and parted by spaces.
+    #[track_caller]
+    pub fn gives(&self, verdicts: &str) -> &Self {
+        let cases = self.cases();
+        let found: Vec<&str> = cases.iter().map(|case| case["verdict"].as_str().unwrap()).collect();
+        assert_eq!(found.join(" "), verdicts, "\n{}\n{}", self.stdout, self.stderr);
+        self
+    }
+}
