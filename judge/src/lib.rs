@@ -11,6 +11,7 @@ mod model;
 mod problem;
 mod report;
 mod run;
+mod stress;
 mod sys;
 
 /// Runs the command line of this process. It forks, so call it before starting any thread.

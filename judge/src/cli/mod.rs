@@ -5,6 +5,7 @@ mod list;
 mod new;
 mod options;
 mod run;
+mod stress;
 mod watch;
 
 use crate::exec::{self, Cancel};
@@ -39,6 +40,10 @@ enum Command {
     New(new::Arguments),
     /// Show the problems, their case counts and their limits
     List,
+    /// Find an input on which the solution fails, shrink it, and save it as a case
+    Stress(stress::StressArguments),
+    /// Make a stored failing case as small as possible, and save that beside it
+    Shrink(stress::ShrinkArguments),
     /// Print a completion script for a shell
     Completions { shell: clap_complete::Shell },
 }
@@ -72,6 +77,8 @@ fn dispatch(cli: Cli) -> Result<Status> {
         Command::Add(arguments) => add::main(&arguments, &invocation),
         Command::New(arguments) => new::main(&arguments, &invocation),
         Command::List => list::main(),
+        Command::Stress(arguments) => stress::stress(&arguments, &invocation),
+        Command::Shrink(arguments) => stress::shrink(&arguments, &invocation),
         Command::Completions { shell } => {
             let mut script = Vec::new();
             clap_complete::generate(shell, &mut Cli::command(), "judge", &mut script);

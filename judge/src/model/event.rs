@@ -1,6 +1,7 @@
 //! What a run tells its reports as it goes.
 
 use super::{CaseResult, Finding, Limits, Objective, ProblemResult};
+use std::time::Duration;
 
 /// A problem that is about to be judged.
 pub struct Plan<'a> {
@@ -20,6 +21,14 @@ pub enum Event<'a> {
     /// Cases arrive in the order of the plan.
     CaseFinished(&'a CaseResult),
     ProblemFinished(&'a ProblemResult),
+    Stressing {
+        rounds: u64,
+        elapsed: Duration,
+    },
+    /// With the length of the smallest failing input so far.
+    Shrinking {
+        bytes: usize,
+    },
     /// The end of the rerun of a failing case in the debug build.
     Explained {
         case: &'a str,

@@ -128,6 +128,16 @@ pub fn score_change(change: f64) -> String {
     }
 }
 
+/// `1200 rounds, 950 a second`.
+pub fn pace(rounds: u64, elapsed: Duration) -> String {
+    let rate = rounds as f64 / elapsed.as_secs_f64().max(1e-6);
+    format!(
+        "{}, {rate:.decimals$} a second",
+        counted(rounds as usize, "round"),
+        decimals = usize::from(rate < 10.0)
+    )
+}
+
 /// `1 case`, `2 cases`.
 pub fn counted(count: usize, noun: &str) -> String {
     format!("{count} {noun}{}", if count == 1 { "" } else { "s" })

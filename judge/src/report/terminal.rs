@@ -47,6 +47,10 @@ impl Terminal {
         match event {
             Event::Warning(message) => console::warning(message),
             Event::Busy(work) => console::status(work),
+            Event::Stressing { rounds, elapsed } => console::status(&units::pace(rounds, elapsed)),
+            Event::Shrinking { bytes } => {
+                console::status(&format!("shrinking: {} so far", counted(bytes, "byte")))
+            }
             Event::CompilerOutput(text) => console::compiler_output(text),
             Event::ProblemStarted(plan) => {
                 console::start_progress(plan.cases.len());

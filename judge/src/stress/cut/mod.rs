@@ -1,0 +1,133 @@
+//! Cuts an input down without knowing its format. It guesses at the structure freely: an oracle, which
+//! includes the problem's validator, throws out every wrong guess.
+
+mod graphs;
+mod items;
+mod lines;
+#[cfg(test)]
+mod tests;
+mod text;
+mod values;
+
+use anyhow::Result;
+use items::Unit;
+use std::collections::HashSet;
+use std::ops::Range;
+use text::{Edits, Text};
+use xxhash_rust::xxh3::xxh3_64;
+
+/// Stretches up to this long are tried at every position; longer ones only end to end.
+const SHORT_STRETCH: usize = 4;
+
+/// Shorter, or as long and earlier in an order of bytes that puts `.`, an empty cell, first.
+/// Every step is simpler than the last, so cutting ends.
+pub fn is_simpler(text: &[u8], than: &[u8]) -> bool {
+    let rank = |&byte: &u8| if byte == b'.' { 0 } else { byte };
+    text.len().cmp(&than.len()).then_with(|| text.iter().map(rank).cmp(than.iter().map(rank))).is_lt()
+}
+
+/// The simplest input found that the oracle accepts. The oracle's last yes was to that input.
+pub fn minimise(input: Vec<u8>, oracle: &mut dyn FnMut(&[u8]) -> Result<bool>) -> Result<Vec<u8>> {
+    let mut cutter = Cutter { text: Text::new(input), oracle, refused: HashSet::new() };
+    loop {
+        let before = cutter.text.bytes.clone();
+        cutter.round()?;
+        if cutter.text.bytes == before {
+            return Ok(before);
+        }
+    }
+}
+
+struct Cutter<'a> {
+    text: Text,
+    oracle: &'a mut dyn FnMut(&[u8]) -> Result<bool>,
+    refused: HashSet<u64>,
+}
+
+impl Cutter<'_> {
+    /// Every kind of cut once, the boldest first.
+    fn round(&mut self) -> Result<()> {
+        let line_count = |text: &Text| text.lines.len();
+        self.stretches(line_count, lines::drop_lines)?;
+        self.each(line_count, lines::drop_announced_block)?;
+        self.drop_items(Unit::Token)?;
+        self.each(line_count, graphs::contract_edge)?;
+        self.each(line_count, graphs::drop_unused_vertex)?;
+        self.stretches(|text| if text.has_words() { text.bytes.len() } else { 0 }, values::blank_letters)?;
+        self.drop_items(Unit::Letter)?;
+        self.each(|text| text.tokens.len(), values::lower_number)
+    }
+
+    fn drop_items(&mut self, unit: Unit) -> Result<()> {
+        let mut line = 0;
+        while line < self.text.lines.len() {
+            self.stretches(
+                |text| unit.count(text, line),
+                |text, range| items::drop_items(text, unit, line, range),
+            )?;
+            line += 1;
+        }
+        Ok(())
+    }
+
+    /// Takes the first of the candidates that the oracle accepts.
+    fn attempt(&mut self, candidates: Vec<Edits>) -> Result<bool> {
+        for edits in candidates {
+            let Some(edited) = self.text.apply(edits).filter(|edited| is_simpler(edited, &self.text.bytes))
+            else {
+                continue;
+            };
+            if self.refused.insert(xxh3_64(&edited)) && (self.oracle)(&edited)? {
+                self.text = Text::new(edited);
+                return Ok(true);
+            }
+        }
+        Ok(false)
+    }
+
+    /// Tries a cut at each position, and again there for as long as it works.
+    fn each(
+        &mut self,
+        count: impl Fn(&Text) -> usize,
+        cut: impl Fn(&Text, usize) -> Vec<Edits>,
+    ) -> Result<()> {
+        let mut position = 0;
+        while position < count(&self.text) {
+            position += usize::from(!self.attempt(cut(&self.text, position))?);
+        }
+        Ok(())
+    }
+
+    /// Tries a cut on ever shorter stretches of a sequence.
+    fn stretches(
+        &mut self,
+        count: impl Fn(&Text) -> usize,
+        cut: impl Fn(&Text, Range<usize>) -> Vec<Edits>,
+    ) -> Result<()> {
+        // Keeping only one end comes first: half of a huge input is still too much for a brute force.
+        let mut kept = 1;
+        while kept < count(&self.text) {
+            let total = count(&self.text);
+            let ranges = [kept..total, 0..total - kept, 1..total - kept, 2..total - kept];
+            self.attempt(
+                ranges
+                    .into_iter()
+                    .filter(|r| !r.is_empty())
+                    .flat_map(|range| cut(&self.text, range))
+                    .collect(),
+            )?;
+            kept += 1 + kept / 2;
+        }
+        let mut length = count(&self.text).div_ceil(2);
+        while length > 0 {
+            let mut start = 0;
+            while start + length <= count(&self.text) {
+                if !self.attempt(cut(&self.text, start..start + length))? {
+                    start += if length > SHORT_STRETCH { length } else { 1 };
+                }
+            }
+            length = if length > SHORT_STRETCH { (length / 2).max(SHORT_STRETCH) } else { length - 1 };
+        }
+        Ok(())
+    }
+}

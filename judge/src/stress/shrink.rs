@@ -1,0 +1,135 @@
+//! Makes a failure smaller: first by asking the generator for smaller inputs, then by cutting.
+
+use super::cut;
+use super::probe::{Failure, Lab, Probe, Reading};
+use super::search::LARGEST_SIZE;
+use crate::exec::{Cancel, Cancelled};
+use crate::model::{Event, Limits, Verdict};
+use crate::problem::Role;
+use anyhow::Result;
+use std::time::Duration;
+
+/// Seeds tried at each smaller size. Without a validator, this is the only way to shrink.
+const SEEDS_BEFORE_CUTTING: u64 = 8;
+const SEEDS_WITHOUT_CUTTING: u64 = 100;
+/// A slow case must miss the limit by this factor, so that it still fails tomorrow.
+const SLOWNESS_MARGIN: f64 = 1.5;
+/// An endless loop shows under any limit, so it is first sought with this fraction of the real one.
+const HASTE: u32 = 20;
+const SHORTEST_LIMIT: Duration = Duration::from_millis(30);
+/// A smaller input that the brute force cannot answer this quickly is passed over.
+const BRUTE_PATIENCE: Duration = Duration::from_secs(2);
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Ending {
+    /// Nothing smaller fails.
+    Finished,
+    /// Only the generator's inputs were tried, as nothing could vouch for others.
+    NoValidator,
+    OutOfTime,
+    Interrupted,
+}
+
+struct Shrinker<'a> {
+    lab: &'a Lab<'a>,
+    probe: &'a Probe<'a>,
+    limits: Limits,
+    smallest: Failure,
+}
+
+/// The smallest failure found that is like the first. `size` is the generator's size that gave the first.
+pub fn shrink(
+    lab: &Lab,
+    first: Failure,
+    seed: u64,
+    size: Option<u32>,
+    budget: Duration,
+) -> Result<(Failure, Ending)> {
+    let probe = Probe::new(lab, &Cancel::after(budget))?;
+    let mut shrinker =
+        Shrinker { lab, probe: &probe, limits: lab.problem.settings.limits(), smallest: first };
+    let ending = match shrinker.run(seed, size.unwrap_or(LARGEST_SIZE)) {
+        Ok(()) if lab.problem.has(Role::Validator) => Ending::Finished,
+        Ok(()) => Ending::NoValidator,
+        Err(_) if Cancel::interrupted() => Ending::Interrupted,
+        Err(error) if error.is::<Cancelled>() => Ending::OutOfTime,
+        Err(error) => return Err(error),
+    };
+    Ok((shrinker.smallest, ending))
+}
+
+impl Shrinker<'_> {
+    fn run(&mut self, seed: u64, size: u32) -> Result<()> {
+        if self.smallest.judgement.verdict != Verdict::TimeLimit {
+            return self.descend(seed, size);
+        }
+        let real = self.limits;
+        self.limits.time = real.time.mul_f64(SLOWNESS_MARGIN);
+        let short = (real.time / HASTE).max(SHORTEST_LIMIT).min(real.time);
+        let limits = Limits { time: short, wall: short * 2, ..real };
+        let mut hasty = Shrinker { limits, smallest: self.smallest.clone(), ..*self };
+        hasty.descend(seed, size)?;
+        if hasty.smallest.input == self.smallest.input || self.try_input(&hasty.smallest.input)? {
+            return Ok(());
+        }
+        self.descend(seed, size)
+    }
+
+    fn descend(&mut self, seed: u64, size: u32) -> Result<()> {
+        let can_cut = self.lab.problem.has(Role::Validator);
+        if self.lab.problem.has(Role::Generator) {
+            self.try_sizes(seed, size, if can_cut { SEEDS_BEFORE_CUTTING } else { SEEDS_WITHOUT_CUTTING })?;
+        }
+        if can_cut {
+            cut::minimise(self.smallest.input.clone(), &mut |input| self.try_input(input))?;
+        }
+        Ok(())
+    }
+
+    fn try_sizes(&mut self, mut seed: u64, largest: u32, seeds_per_size: u64) -> Result<()> {
+        let sizes = std::iter::successors(Some(1), |&size| {
+            (size < largest).then(|| (size + 1 + size / 3).min(largest))
+        });
+        for size in sizes {
+            let mut improved = false;
+            for _ in 0..seeds_per_size {
+                seed = seed.wrapping_add(1);
+                if self.probe.generate(seed, size)?.is_none()
+                    && cut::is_simpler(
+                        &self.probe.input.head(self.smallest.input.len() as u64 + 1)?,
+                        &self.smallest.input,
+                    )
+                {
+                    improved |= self.try_current()?;
+                }
+            }
+            if improved {
+                break;
+            }
+        }
+        Ok(())
+    }
+
+    fn try_input(&mut self, input: &[u8]) -> Result<bool> {
+        self.probe.input.fill(input)?;
+        self.try_current()
+    }
+
+    /// Keeps the probe's input if it is valid and fails in the same way.
+    fn try_current(&mut self) -> Result<bool> {
+        let brute_limits =
+            Limits::for_helper(self.lab.problem.settings.helper_time_limit.min(BRUTE_PATIENCE));
+        (self.lab.builder.sink)(Event::Shrinking { bytes: self.smallest.input.len() });
+        match self.probe.test(self.limits, brute_limits)? {
+            Reading::Failed(mut failure) if failure.is_like(&self.smallest) => {
+                // The verdict's words name the problem's limit, not the one in use here.
+                if failure.judgement.verdict == Verdict::TimeLimit {
+                    failure.judgement.message.clone_from(&self.smallest.judgement.message);
+                }
+                self.smallest = failure;
+                Ok(true)
+            }
+            _ => Ok(false),
+        }
+    }
+}
