@@ -15,14 +15,14 @@
 //! lower bound by scripts/bench-march.py.
 
 use std::cmp::Reverse;
-use std::collections::{BinaryHeap, HashSet, VecDeque};
+use std::collections::{BinaryHeap, HashMap, VecDeque};
 use std::io::{Read, Write};
+use std::iter::{successors, zip};
 use std::ops::Range;
-use std::process::ExitCode;
 use std::rc::Rc;
 use std::time::{Duration, Instant};
 
-// ---------- The board ----------
+// ---- The board ----
 
 const ROWS: usize = 41;
 const COLUMNS: usize = 51;
@@ -53,8 +53,12 @@ fn shifted(square: Square, step: isize) -> Square {
     square.wrapping_add_signed(step) % SQUARES
 }
 
+fn distance(a: Square, b: Square) -> usize {
+    (a / STRIDE).abs_diff(b / STRIDE).max((a % STRIDE).abs_diff(b % STRIDE))
+}
+
 fn in_range(a: Square, b: Square) -> bool {
-    (a / STRIDE).abs_diff(b / STRIDE) <= RANGE && (a % STRIDE).abs_diff(b % STRIDE) <= RANGE
+    distance(a, b) <= RANGE
 }
 
 /// Rows down and columns right.
@@ -64,7 +68,7 @@ fn offset((down, right): Direction, stride: usize) -> isize {
     down * stride as isize + right
 }
 
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 enum Kind {
     Pawn,
     Knight,
@@ -75,14 +79,6 @@ enum Kind {
 }
 
 impl Kind {
-    /// In the order of the digits 2 to 7.
-    const ALL: [Kind; 6] = [Kind::Pawn, Kind::Knight, Kind::Bishop, Kind::Rook, Kind::Queen, Kind::King];
-
-    fn name(self) -> &'static str {
-        ["pawn", "knight", "bishop", "rook", "queen", "king"][self as usize]
-    }
-
-    /// Opposite directions stand side by side.
     fn directions(self) -> &'static [Direction] {
         const LINES: [Direction; 8] = [(0, 1), (0, -1), (1, 0), (-1, 0), (1, 1), (-1, -1), (1, -1), (-1, 1)];
         match self {
@@ -125,6 +121,10 @@ struct Map {
 impl Map {
     fn followers(&self) -> &[Piece] {
         &self.pieces[KING + 1..]
+    }
+
+    fn starts(&self) -> Vec<Square> {
+        self.pieces.iter().map(|piece| piece.start).collect()
     }
 
     /// The squares that a king can step to.
@@ -179,10 +179,10 @@ impl Map {
 }
 
 fn describe(kind: Kind, square: Square) -> String {
-    format!("the {} at {:?}", kind.name(), coordinates(square))
+    format!("the {kind:?} at {:?}", coordinates(square)).to_lowercase()
 }
 
-// ---------- Reading a map ----------
+// ---- Reading a map ----
 
 const MAX_INPUT_BYTES: usize = 1 << 20;
 
@@ -247,14 +247,11 @@ fn read_map(input: &str) -> Result<Map, String> {
     };
     let (king, goal) = (only(7, "king")?, only(8, "goal")?);
     let mut squad = vec![(Kind::King, king)];
-    for (digit, kind) in (2..7).zip(Kind::ALL) {
+    for (digit, kind) in (2..).zip([Kind::Pawn, Kind::Knight, Kind::Bishop, Kind::Rook, Kind::Queen]) {
         squad.extend(marked(digit).map(|start| (kind, start)));
     }
     if let Some(&(kind, start)) = squad.iter().find(|&&(_, start)| !in_range(start, king)) {
-        return Err(format!(
-            "bad input: {} is more than {RANGE} squares from the king",
-            describe(kind, start)
-        ));
+        return Err(format!("bad input: {} is out of the king's range", describe(kind, start)));
     }
     let mut map = Map { obstacle: vec![true; SQUARES], pieces: Vec::new() };
     for &(square, digit) in &cells {
@@ -267,7 +264,7 @@ fn read_map(input: &str) -> Result<Map, String> {
     Ok(map)
 }
 
-// ---------- Work and chance ----------
+// ---- Work and chance ----
 
 /// Work is counted in units of roughly a nanosecond.
 const TOTAL_WORK: u64 = 850_000_000;
@@ -281,11 +278,15 @@ struct Effort<'a> {
 
 impl Effort<'_> {
     fn spend(&mut self, work: usize) {
+        let looked = self.work >> 22;
         self.work += work as u64;
+        if self.work >> 22 > looked && (self.out_of_time)() {
+            self.work += TOTAL_WORK;
+        }
     }
 
     fn past(&self, work: u64) -> bool {
-        self.work >= work.min(TOTAL_WORK) || (self.out_of_time)()
+        self.work >= work.min(TOTAL_WORK)
     }
 
     fn exhausted(&self) -> bool {
@@ -305,13 +306,13 @@ impl Effort<'_> {
     }
 }
 
-// ---------- One follower alone with the king ----------
+// ---- One follower alone with the king ----
 
 /// A cost for each square in the king's range. Two blocked columns end each row, so that a move is one
 /// offset for the whole array and the loops vectorise.
 type Grid = [Cost; CELLS];
 const WIDTH: usize = SIDE + 2;
-const CELLS: usize = (SIDE * WIDTH).next_multiple_of(8);
+const CELLS: usize = (SIDE * (WIDTH + 1)).next_multiple_of(8);
 
 fn cell(king: Square, square: Square) -> usize {
     (square / STRIDE + RANGE - king / STRIDE) * WIDTH + square % STRIDE + RANGE - king % STRIDE
@@ -320,7 +321,7 @@ fn cell(king: Square, square: Square) -> usize {
 /// `FAR` where no follower can stand, and 0 elsewhere.
 fn blocked_cells(map: &Map, king: Square) -> Grid {
     let mut blocked = [FAR; CELLS];
-    for (row, cells) in blocked.chunks_exact_mut(WIDTH).enumerate() {
+    for (row, cells) in blocked.chunks_exact_mut(WIDTH).take(SIDE).enumerate() {
         let first = king + row * STRIDE - RANGE * STRIDE - RANGE;
         for (cell, &obstacle) in cells.iter_mut().zip(&map.obstacle[first..first + SIDE]) {
             *cell = if obstacle { FAR } else { 0 };
@@ -358,14 +359,16 @@ fn join(before: &Grid, after: &Grid, direction: Direction) -> Cost {
 
 /// Allows one slide along the lines whose cells are `STEP` apart.
 fn slide<const STEP: usize>(grid: &mut Grid, blocked: &Grid) {
-    let mut least = *grid;
-    for cell in STEP..CELLS {
-        least[cell] = least[cell].min(least[cell - STEP]).max(blocked[cell]);
-    }
-    for cell in (0..CELLS - STEP).rev() {
-        least[cell] = least[cell].min(least[cell + STEP]).max(blocked[cell]);
-    }
-    merge(grid, &least, (0, 0), 1);
+    let mut least = [FAR; STEP];
+    let mut sweep = |block: usize| {
+        let (costs, floors) = (&mut grid[block * STEP..][..STEP], &blocked[block * STEP..][..STEP]);
+        least = std::array::from_fn(|line| least[line].min(costs[line]).max(floors[line]));
+        for line in 0..STEP {
+            costs[line] = costs[line].min(least[line].saturating_add(1));
+        }
+    };
+    (0..CELLS / STEP).for_each(&mut sweep);
+    (0..CELLS / STEP).rev().for_each(&mut sweep);
 }
 
 /// Allows any number of moves while the king stands still.
@@ -376,12 +379,12 @@ fn spread(grid: &mut Grid, kind: Kind, blocked: &Grid, effort: &mut Effort) {
         if matches!(kind, Kind::Rook | Kind::Queen) {
             slide::<1>(grid, blocked);
             slide::<WIDTH>(grid, blocked);
-            effort.spend(1000);
+            effort.spend(900);
         }
         if matches!(kind, Kind::Bishop | Kind::Queen) {
             slide::<{ WIDTH - 1 }>(grid, blocked);
             slide::<{ WIDTH + 1 }>(grid, blocked);
-            effort.spend(600);
+            effort.spend(300);
         }
         if !kind.slides() {
             kind.directions().iter().for_each(|&direction| merge(grid, &before, direction, 1));
@@ -394,97 +397,66 @@ fn spread(grid: &mut Grid, kind: Kind, blocked: &Grid, effort: &mut Effort) {
     }
 }
 
-/// Each follower's fewest moves from its `end` of the march, while the king stands at that end.
-fn first_grids(map: &Map, end: fn(&Piece) -> Square, effort: &mut Effort) -> Vec<Grid> {
-    let king = end(&map.pieces[KING]);
-    let blocked = blocked_cells(map, king);
-    let first = |piece: &Piece| {
-        let mut grid = [FAR; CELLS];
-        grid[cell(king, end(piece))] = 0;
-        spread(&mut grid, piece.kind, &blocked, effort);
-        grid
-    };
-    map.followers().iter().map(first).collect()
+/// A follower's fewest moves from `square` while the king stands still.
+fn first_grid(map: &Map, kind: Kind, square: Square, king: Square, effort: &mut Effort) -> Grid {
+    let mut grid = [FAR; CELLS];
+    grid[cell(king, square)] = 0;
+    spread(&mut grid, kind, &blocked_cells(map, king), effort);
+    grid
 }
 
-/// A route of the king, with each follower's fewest moves to the squares around its last square.
-struct Trip {
+fn total(costs: impl Iterator<Item = Cost>) -> Option<usize> {
+    costs.map(|cost| (cost < FAR).then_some(cost as usize)).sum()
+}
+
+/// A route of the king so far, with some followers' fewest moves to the squares around its end.
+struct Trip<'a> {
     route: Vec<Square>,
-    grids: Vec<Grid>,
+    party: Vec<(&'a Piece, Grid)>,
 }
 
-impl Trip {
-    fn new(map: &Map, effort: &mut Effort) -> Trip {
-        Trip { route: vec![map.pieces[KING].start], grids: first_grids(map, |piece| piece.start, effort) }
+impl<'a> Trip<'a> {
+    fn new(map: &Map, party: impl IntoIterator<Item = &'a Piece>, effort: &mut Effort) -> Self {
+        let king = map.pieces[KING].start;
+        let enlist = |piece: &'a Piece| (piece, first_grid(map, piece.kind, piece.start, king, effort));
+        Trip { route: vec![king], party: party.into_iter().map(enlist).collect() }
     }
 
     fn king(&self) -> Square {
         self.route[self.route.len() - 1]
     }
 
-    fn step(&self, map: &Map, king: Square, effort: &mut Effort) -> Trip {
+    fn step(&self, map: &Map, king: Square, effort: &mut Effort) -> Self {
         let (back, _) = map.around(king).find(|step| step.1 == self.king()).expect("a route is connected");
         let blocked = blocked_cells(map, king);
-        let mut grids = vec![[FAR; CELLS]; self.grids.len()];
-        for ((grid, old), piece) in grids.iter_mut().zip(&self.grids).zip(map.followers()) {
-            merge(grid, old, back, 0);
-            spread(grid, piece.kind, &blocked, effort);
-        }
-        effort.spend(400 + 100 * grids.len());
-        Trip { route: [&self.route[..], &[king]].concat(), grids }
+        effort.spend(600 + 150 * self.party.len());
+        let follow = |(piece, old): &(&'a Piece, Grid)| {
+            let mut grid = [FAR; CELLS];
+            merge(&mut grid, old, back, 0);
+            spread(&mut grid, piece.kind, &blocked, effort);
+            (*piece, grid)
+        };
+        Trip { route: [&self.route[..], &[king]].concat(), party: self.party.iter().map(follow).collect() }
     }
 
-    /// The route, if the king has arrived and each follower can too.
+    /// The route, if the king has arrived and the party can too.
     fn finish(&self, map: &Map) -> Option<Route> {
-        if self.king() != map.pieces[KING].goal {
-            return None;
-        }
-        let mut alone = vec![self.route.len() - 1];
-        for (grid, piece) in self.grids.iter().zip(map.followers()) {
-            alone.push(Some(grid[cell(self.king(), piece.goal)]).filter(|&cost| cost < FAR)? as usize);
-        }
-        Some(Route { squares: self.route.clone(), alone })
+        let king = Some(self.king()).filter(|&king| king == map.pieces[KING].goal)?;
+        let costs = self.party.iter().map(|(piece, grid)| grid[cell(king, piece.goal)]);
+        let cost = self.route.len() - 1 + total(costs.clone())?;
+        let alone = [self.route.len() - 1].into_iter().chain(costs.map(|cost| cost as usize)).collect();
+        Some(Route { squares: self.route.clone(), alone, cost })
     }
 }
 
-#[derive(Clone)]
 struct Route {
     squares: Vec<Square>,
-    /// Each piece's fewest moves on this route if followers could pass through each other.
+    /// Each piece's fewest moves on this route if followers could pass through each other, and their sum.
     alone: Vec<usize>,
+    cost: usize,
 }
 
-impl Route {
-    fn new(map: &Map, squares: &[Square], effort: &mut Effort) -> Option<Route> {
-        squares[1..]
-            .iter()
-            .fold(Trip::new(map, effort), |trip, &king| trip.step(map, king, effort))
-            .finish(map)
-    }
-
-    fn cost(&self) -> usize {
-        self.alone.iter().sum()
-    }
-
-    /// The route with a random walk there and back, which may let followers pass in a tight place.
-    fn with_excursion(&self, map: &Map, effort: &mut Effort) -> Option<Route> {
-        let at = effort.below(self.squares.len());
-        let mut walk = vec![self.squares[at]];
-        let mut heading = effort.below(8);
-        for _ in 0..=effort.below(RANGE) {
-            let options: Vec<_> = map.around(walk[walk.len() - 1]).collect();
-            walk.push(options[heading % options.len()].1);
-            if effort.chance(30) {
-                heading = effort.below(8);
-            }
-        }
-        let back = walk[1..walk.len() - 1].iter().rev();
-        let squares = self.squares[..at].iter().chain(&walk).chain(back).chain(&self.squares[at..]);
-        Route::new(map, &squares.copied().collect::<Vec<_>>(), effort)
-    }
-}
-
-// ---------- The lower bound and the king's route ----------
+// ---- The lower bound and the king's route ----
 
 /// Each follower's fewest moves to its goal, for every place of the king and number of king moves left.
 /// A detour is the number of moves that the king makes beyond its shortest route.
@@ -494,15 +466,12 @@ struct Forecast<'a> {
     grids: Vec<Vec<Vec<Rc<Grid>>>>,
     /// For each detour tabulated so far, a lower bound on the plans that make it.
     bounds: Vec<Option<usize>>,
-    stored: usize,
-    work: u64,
+    work_left: u64,
 }
 
 impl<'a> Forecast<'a> {
-    const MAX_STORED_BYTES: usize = 120 << 20;
-
     fn new(map: &'a Map) -> Self {
-        Forecast { map, grids: vec![Vec::new(); SQUARES], bounds: Vec::new(), stored: 0, work: 0 }
+        Forecast { map, grids: vec![Vec::new(); SQUARES], bounds: Vec::new(), work_left: TOTAL_WORK / 4 }
     }
 
     fn get(&self, king: Square, moves_left: usize) -> Option<&[Rc<Grid>]> {
@@ -519,65 +488,60 @@ impl<'a> Forecast<'a> {
         self.bounds.iter().flatten().fold(self.bound_beyond(), |least, &bound| least.min(bound))
     }
 
+    /// The bounds below `to_beat` with their detours, lowest first.
+    fn detours(&self, to_beat: usize) -> Vec<(usize, usize)> {
+        let bounds = self.bounds.iter().zip(0..).filter_map(|(&bound, detour)| Some((bound?, detour)));
+        let mut detours: Vec<_> = bounds.filter(|&(bound, _)| bound < to_beat).collect();
+        detours.sort_unstable();
+        detours
+    }
+
     /// Tabulates the next detour, if it might allow fewer moves than `to_beat` and is affordable.
     fn grow(&mut self, to_beat: usize, effort: &mut Effort) -> bool {
         let (map, king) = (self.map, &self.map.pieces[KING]);
-        let share = if to_beat == usize::MAX { TOTAL_WORK / 2 } else { TOTAL_WORK / 5 };
-        if self.bound_beyond() >= to_beat || self.work > share {
+        if self.bound_beyond() >= to_beat || self.work_left == 0 {
             return false;
         }
         let length = king.fewest_moves() + self.bounds.len();
-        let moves_left = |square: Square| length.checked_sub(king.from_start[square] as usize);
-        let mut places: Vec<_> =
-            (0..SQUARES).filter_map(|square| Some((moves_left(square)?, square))).collect();
-        places.retain(|&(left, square)| left >= king.to_goal[square] as usize);
-        places.sort_unstable();
-        let began = effort.work;
+        let on_the_way = |&at: &Square| king.from_start[at] as usize + king.to_goal[at] as usize <= length;
+        let mut places: Vec<Square> = (0..SQUARES).filter(on_the_way).collect();
+        places.sort_by_key(|&at| Reverse(king.from_start[at]));
+        let until = effort.work + self.work_left;
         effort.spend(20_000);
-        for (left, square) in places {
-            if self.stored > Self::MAX_STORED_BYTES || effort.past(began + TOTAL_WORK / 2 - self.work) {
-                self.work = TOTAL_WORK;
+        for at in places {
+            let grids = self.tabulate(at, length - king.from_start[at] as usize, effort);
+            self.grids[at].push(grids);
+            self.work_left = until.saturating_sub(effort.work);
+            if effort.past(until) {
                 return false;
             }
-            let grids = self.tabulate(square, left, effort);
-            let fresh = grids.iter().filter(|grid| Rc::strong_count(grid) == 1).count();
-            self.stored += 64 + 8 * grids.len() + fresh * 2 * CELLS;
-            effort.spend(fresh * 400);
-            self.grids[square].push(grids);
         }
-        self.work += effort.work - began;
         let at_start = self.grids[king.start][self.bounds.len()].iter().zip(map.followers());
         let costs = at_start.map(|(grid, piece)| grid[cell(king.start, piece.start)]);
-        let total: Option<usize> = costs.map(|cost| (cost < FAR).then_some(cost as usize)).sum();
-        self.bounds.push(total.map(|total| total + length));
+        self.bounds.push(total(costs).map(|total| total + length));
         true
     }
 
+    /// The king either steps on, or does without its last spare move.
     fn tabulate(&self, king: Square, moves_left: usize, effort: &mut Effort) -> Vec<Rc<Grid>> {
         if moves_left == 0 {
-            return first_grids(self.map, |piece| piece.goal, effort).into_iter().map(Rc::new).collect();
+            let last = |piece: &Piece| Rc::new(first_grid(self.map, piece.kind, piece.goal, king, effort));
+            return self.map.followers().iter().map(last).collect();
         }
         let blocked = blocked_cells(self.map, king);
         let known = self.get(king, moves_left - 1);
-        let onward = self.map.around(king).filter_map(|(direction, next)| {
-            let merged = moves_left.checked_sub(2).and_then(|left| self.get(next, left));
-            Some((direction, self.get(next, moves_left - 1)?, merged))
-        });
-        let onward: Vec<_> = onward.collect();
+        let ahead = |(direction, next)| Some((direction, self.get(next, moves_left - 1)?));
+        let onward: Vec<_> = self.map.around(king).filter_map(ahead).collect();
         effort.spend(500);
         let tabulate_follower = |(index, piece): (usize, &Piece)| {
             let known = known.map(|grids| &grids[index]);
             let mut grid = known.map_or([FAR; CELLS], |grid| **grid);
-            for &(direction, grids, merged) in &onward {
-                // With one move less, `known` has taken in the same grid already.
-                if !merged.is_some_and(|merged| Rc::ptr_eq(&merged[index], &grids[index])) {
-                    merge(&mut grid, &grids[index], direction, 0);
-                    effort.spend(50);
-                }
-            }
+            onward.iter().for_each(|&(direction, grids)| merge(&mut grid, &grids[index], direction, 0));
             mask(&mut grid, &blocked);
-            effort.spend(150);
+            effort.spend(100 + 35 * onward.len());
             known.filter(|known| ***known == grid).cloned().unwrap_or_else(|| {
+                // This charge also caps the table's memory, at about 140 MB.
+                effort.spend(800);
                 spread(&mut grid, piece.kind, &blocked, effort);
                 Rc::new(grid)
             })
@@ -585,19 +549,20 @@ impl<'a> Forecast<'a> {
         self.map.followers().iter().enumerate().map(tabulate_follower).collect()
     }
 
-    /// Beam search for one route that suits all the followers, within the given detour.
+    /// Beam search for one route that suits all the followers, with the given detour.
     fn find_route(&self, detour: usize, width: usize, effort: &mut Effort) -> Option<Route> {
         let map = self.map;
-        let mut beam = vec![Trip::new(map, effort)];
-        let mut finished = Vec::new();
+        let mut beam = vec![Trip::new(map, map.followers(), effort)];
+        // Without a leaning towards the goal, ties would nearly always spend spare moves early.
+        let haste = effort.below(3) * 30;
         for moves_left in (0..map.pieces[KING].fewest_moves() + detour).rev() {
             let mut options = Vec::new();
             for (index, trip) in beam.iter().enumerate() {
                 for (direction, king) in map.around(trip.king()) {
                     let Some(ahead) = self.get(king, moves_left) else { continue };
-                    let costs = trip.grids.iter().zip(ahead).map(|(past, rest)| join(past, rest, direction));
-                    let total: Option<usize> = costs.map(|cost| (cost < FAR).then_some(cost as usize)).sum();
-                    options.extend(total.map(|total| (total, effort.below(1 << 20), index, king)));
+                    let costs = zip(&trip.party, ahead).map(|(past, rest)| join(&past.1, rest, direction));
+                    let tie = effort.below(100) + haste * map.pieces[KING].to_goal[king] as usize;
+                    options.extend(total(costs).map(|total| (total, tie, index, king)));
                     effort.spend(50 + 70 * ahead.len());
                 }
             }
@@ -610,66 +575,39 @@ impl<'a> Forecast<'a> {
                 }
             }
             beam = next;
-            finished.extend(beam.iter().filter_map(|trip| trip.finish(map)));
             if effort.exhausted() {
                 break;
             }
         }
-        finished.into_iter().min_by_key(Route::cost)
+        beam.iter().filter_map(|trip| trip.finish(map)).min_by_key(|route| route.cost)
     }
 }
 
-// ---------- Plans ----------
+// ---- Plans ----
 
 #[derive(Clone, Copy)]
 struct Move {
-    piece: u16,
-    from: u16,
-    to: u16,
+    piece: usize,
+    from: Square,
+    to: Square,
     /// One square of a slide, or else the whole move.
-    step: i16,
+    step: isize,
 }
 
 impl Move {
     fn new(map: &Map, piece: usize, from: Square, to: Square) -> Move {
-        let squares = (from / STRIDE).abs_diff(to / STRIDE).max((from % STRIDE).abs_diff(to % STRIDE));
-        let steps = if map.pieces[piece].kind.slides() { squares as i16 } else { 1 };
-        Move {
-            piece: piece as u16,
-            from: from as u16,
-            to: to as u16,
-            step: (to as i16 - from as i16) / steps,
-        }
-    }
-
-    fn parts(self) -> (usize, Square, Square) {
-        (self.piece.into(), self.from.into(), self.to.into())
+        let steps = if map.pieces[piece].kind.slides() { distance(from, to) } else { 1 };
+        Move { piece, from, to, step: (to as isize - from as isize) / steps as isize }
     }
 
     /// The squares that must be free, the last one included.
     fn path(self) -> impl Iterator<Item = Square> {
-        let (_, mut square, to) = self.parts();
-        std::iter::from_fn(move || {
-            (square != to).then(|| {
-                square = shifted(square, self.step.into());
-                square
-            })
-        })
+        successors(Some(self.from), move |&at| (at != self.to).then(|| shifted(at, self.step))).skip(1)
     }
 
-    fn touches(self, square: u16) -> bool {
+    fn touches(self, square: Square) -> bool {
         let (low, high) = (self.from.min(self.to), self.from.max(self.to));
         (low..=high).contains(&square) && (square - low).is_multiple_of(self.step.unsigned_abs())
-    }
-
-    /// Whether two neighbouring moves of a legal plan may trade places.
-    fn commutes(self, other: Move) -> bool {
-        let disturbs = |a: Move, b: Move| {
-            let strays =
-                |end: u16| !in_range(end.into(), a.from.into()) || !in_range(end.into(), a.to.into());
-            a.touches(b.from) || a.touches(b.to) || (a.parts().0 == KING && (strays(b.from) || strays(b.to)))
-        };
-        !disturbs(self, other) && !disturbs(other, self)
     }
 }
 
@@ -681,65 +619,35 @@ struct Plan {
 }
 
 impl Plan {
-    fn of_king(map: &Map, route: &Route) -> Plan {
-        let moves = route.squares.windows(2).map(|step| Move::new(map, KING, step[0], step[1])).collect();
-        Plan { moves, placed: (0..map.pieces.len()).map(|piece| piece == KING).collect() }
-    }
-
     fn remove(&mut self, piece: usize) {
         self.placed[piece] = false;
-        self.moves.retain(|step| step.parts().0 != piece);
+        self.moves.retain(|step| step.piece != piece);
     }
 
-    fn move_counts(&self) -> Vec<usize> {
-        let mut counts = vec![0; self.placed.len()];
-        self.moves.iter().for_each(|step| counts[step.parts().0] += 1);
-        counts
-    }
-
-    /// The pieces that get in the way of `piece`, or in whose way it stands.
+    /// The placed pieces that get in the way of a new `piece`, or in whose way it stands.
     fn collisions(&self, map: &Map, piece: usize) -> Vec<usize> {
-        let mut occupant = [None::<u16>; SQUARES];
-        for other in (0..map.pieces.len()).filter(|&other| other != piece && self.placed[other]) {
-            occupant[map.pieces[other].start] = Some(other as u16);
-        }
-        let mut here = map.pieces[piece].start as u16;
+        let mut positions = map.starts();
         let mut hit = Vec::new();
         for step in &self.moves {
-            let (mover, from, to) = step.parts();
-            if mover == piece {
-                hit.extend(step.path().filter_map(|square| occupant[square]).map(usize::from));
-                here = step.to;
-            } else {
-                hit.extend(step.touches(here).then_some(mover));
-                occupant[to] = occupant[from].take();
+            if step.piece == piece {
+                let in_the_way = |&other: &usize| self.placed[other] && step.touches(positions[other]);
+                hit.extend((0..positions.len()).filter(in_the_way));
+            } else if step.touches(positions[piece]) {
+                hit.push(step.piece);
             }
+            positions[step.piece] = step.to;
         }
         hit.sort_unstable();
         hit.dedup();
         hit
     }
-
-    /// Puts off the moves of a piece at random, since threading makes each as early as it can.
-    fn delay(&mut self, piece: usize, effort: &mut Effort) {
-        let laziness = effort.below(3) * 50;
-        for index in (0..self.moves.len()).rev() {
-            let step = self.moves[index];
-            if step.parts().0 == piece {
-                let room = self.moves[index + 1..].iter().take_while(|later| later.commutes(step)).count();
-                let delay = if effort.chance(laziness) { room } else { effort.below(room + 1) };
-                self.moves[index..=index + delay].rotate_left(1);
-                effort.spend(30 + 8 * room);
-            }
-        }
-    }
 }
 
-// ---------- Threading one piece through the moves of the others ----------
+// ---- Threading one piece through the moves of the others ----
 
-/// A price in fractions of a move, so that tolls and tie-breaking noise can be weighed against moves.
+/// A price in fractions of a move, so that tolls can be weighed against moves.
 type Price = u32;
-const MOVE: Price = 1 << 16;
+const MOVE: Price = 1 << 8;
 const FORBIDDEN: Price = 1 << 30;
 
 /// A rectangle of squares.
@@ -754,9 +662,15 @@ impl Area {
 
     fn in_range_of(squares: impl Iterator<Item = Square>) -> Area {
         let narrow = |span: Range<usize>, at: usize| span.start.max(at - RANGE)..span.end.min(at + RANGE + 1);
-        squares.fold(Area { rows: RANGE..RANGE + ROWS, columns: RANGE..RANGE + COLUMNS }, |area, square| {
-            Area { rows: narrow(area.rows, square / STRIDE), columns: narrow(area.columns, square % STRIDE) }
-        })
+        let mut area = Area { rows: RANGE..RANGE + ROWS, columns: RANGE..RANGE + COLUMNS };
+        for at in squares {
+            area = Area { rows: narrow(area.rows, at / STRIDE), columns: narrow(area.columns, at % STRIDE) };
+        }
+        area
+    }
+
+    fn contains(&self, square: Square) -> bool {
+        self.rows.contains(&(square / STRIDE)) && self.columns.contains(&(square % STRIDE))
     }
 
     fn for_each_outside(&self, other: &Area, mut visit: impl FnMut(Square)) {
@@ -769,11 +683,20 @@ impl Area {
     }
 }
 
+/// What a threaded piece pays beside its moves, and the most that it may pay in all.
+struct Terms {
+    /// For running into each other piece.
+    tolls: Vec<Price>,
+    /// At each king move, for each square of distance from the king.
+    rent: Price,
+    limit: Price,
+}
+
 /// A move of the threaded piece, made after `gap` moves of the others.
 struct Hop {
-    previous: u32,
-    gap: u32,
-    to: u16,
+    previous: usize,
+    gap: usize,
+    to: Square,
 }
 
 /// A shortest path over (gap, square). It replays the others' moves and keeps the price of standing on each
@@ -782,34 +705,42 @@ struct Threader<'a> {
     map: &'a Map,
     piece: &'a Piece,
     limit: Price,
-    gap: u32,
+    gap: usize,
     /// Where the range rule lets the piece stand.
     area: Area,
     price: [Price; SQUARES],
     /// The price of entering or crossing a square: 0 when it is free.
     toll: [Price; SQUARES],
-    last_hop: [u32; SQUARES],
+    last_hop: [usize; SQUARES],
     hops: Vec<Hop>,
     /// Squares that have become cheaper, with their new prices.
     cheaper: VecDeque<(Square, Price)>,
-    noise_key: u32,
+    /// One step along each line that the piece moves on, in an order that breaks ties at random.
+    lines: Vec<isize>,
+    slides: bool,
+    /// Work that is not charged yet.
     scanned: usize,
 }
 
 impl<'a> Threader<'a> {
-    fn new(map: &'a Map) -> Self {
+    fn new(map: &'a Map, piece: &'a Piece, limit: Price, effort: &mut Effort) -> Self {
+        let mut lines = Vec::new();
+        for step in piece.kind.steps().filter(|&step| step > 0) {
+            lines.insert(effort.below(lines.len() + 1), step);
+        }
         Threader {
             map,
-            piece: &map.pieces[KING],
-            limit: 0,
+            piece,
+            limit,
             gap: 0,
             area: Area::EMPTY,
             price: [FORBIDDEN; SQUARES],
             toll: [FORBIDDEN; SQUARES],
             last_hop: [0; SQUARES],
-            hops: Vec::new(),
-            cheaper: VecDeque::new(),
-            noise_key: 0,
+            hops: vec![Hop { previous: 0, gap: 0, to: piece.start }],
+            cheaper: VecDeque::from([(piece.start, 0)]),
+            lines,
+            slides: piece.kind.slides(),
             scanned: 0,
         }
     }
@@ -820,57 +751,68 @@ impl<'a> Threader<'a> {
     }
 
     /// Offers a move from `from` to `to`, with `paid` for all that precedes the landing.
+    #[inline(always)]
     fn offer(&mut self, from: Square, to: Square, paid: Price) {
-        let noise = ((to * to) as u32).wrapping_mul(self.noise_key) >> 26;
-        let price = paid + MOVE + self.toll[to] + noise;
+        let price = paid + MOVE + self.toll[to];
         if price < self.price[to] && self.affordable(to, price) {
             self.price[to] = price;
-            self.hops.push(Hop { previous: self.last_hop[from], gap: self.gap, to: to as u16 });
-            self.last_hop[to] = self.hops.len() as u32 - 1;
+            self.hops.push(Hop { previous: self.last_hop[from], gap: self.gap, to });
+            self.last_hop[to] = self.hops.len() - 1;
             self.cheaper.push_back((to, price));
-            self.scanned += 4;
+            self.scanned += 8;
         }
     }
 
-    /// Offers the moves from `from` to the squares beyond `square`.
+    /// Offers the moves from `from` to the squares beyond `square`. A square that is as cheap as `from`
+    /// ends the slide, since it makes the same offers itself.
+    #[inline(always)]
     fn cast(&mut self, from: Square, mut square: Square, step: isize, mut paid: Price) {
-        while paid + MOVE <= self.limit {
+        loop {
             self.scanned += 1;
             square = shifted(square, step);
             self.offer(from, square, paid);
-            paid += if self.piece.kind.slides() { self.toll[square] } else { FORBIDDEN };
+            paid += self.toll[square];
+            if !self.slides || paid >= self.price[square] {
+                return;
+            }
         }
     }
 
     /// The cheapest square along `step` from which to move to `square`, with the tolls on the way.
+    #[inline(always)]
     fn source(&mut self, mut square: Square, step: isize) -> (Price, Square) {
         let (mut best, mut tolls) = ((FORBIDDEN, square), 0);
-        while tolls < self.limit {
+        loop {
             self.scanned += 1;
             square = shifted(square, step);
             if self.price[square] + tolls < best.0 {
                 best = (self.price[square] + tolls, square);
             }
-            tolls += if self.piece.kind.slides() { self.toll[square] } else { FORBIDDEN };
+            tolls += self.toll[square];
+            if !self.slides || tolls >= FORBIDDEN {
+                return best;
+            }
         }
-        best
     }
 
     /// Offers the moves onto a square, and the slides across it if it was `vacated` just now.
     fn reprice(&mut self, square: Square, vacated: bool) {
-        let crossable = vacated && self.piece.kind.slides();
-        if self.toll[square] == FORBIDDEN
-            || self.piece.from_start[square] == FAR
-            || !(crossable || self.affordable(square, self.piece.from_start[square] as Price * MOVE))
-        {
+        let crossable = vacated && self.slides;
+        let useful = crossable || self.affordable(square, self.piece.from_start[square] as Price * MOVE);
+        if !useful || self.toll[square] == FORBIDDEN || self.piece.to_goal[square] == FAR {
             return;
         }
         let mut best = (FORBIDDEN, square);
-        for step in self.piece.kind.steps() {
-            let (paid, from) = self.source(square, step);
-            best = best.min((paid, from));
-            if crossable {
-                self.cast(from, square, -step, paid);
+        for line in 0..self.lines.len() {
+            self.scanned += if self.slides { 14 } else { 0 };
+            let step = self.lines[line];
+            let (ahead, behind) = (self.source(square, step), self.source(square, -step));
+            let ((paid, from), step) = if ahead.0 < behind.0 { (ahead, -step) } else { (behind, step) };
+            if paid < best.0 {
+                best = (paid, from);
+            }
+            if crossable && ahead.0 != behind.0 {
+                self.cast(from, square, step, paid);
             }
         }
         self.offer(best.1, square, best.0);
@@ -879,7 +821,10 @@ impl<'a> Threader<'a> {
     fn settle(&mut self) {
         while let Some((square, price)) = self.cheaper.pop_front() {
             if price == self.price[square] && self.affordable(square, price) {
-                self.piece.kind.steps().for_each(|step| self.cast(square, square, step, price));
+                for line in 0..self.lines.len() {
+                    self.cast(square, square, self.lines[line], price);
+                    self.cast(square, square, -self.lines[line], price);
+                }
             }
         }
     }
@@ -890,9 +835,7 @@ impl<'a> Threader<'a> {
         if old == area {
             return;
         }
-        old.for_each_outside(&area, |square| {
-            (self.price[square], self.toll[square]) = (FORBIDDEN, FORBIDDEN)
-        });
+        old.for_each_outside(&area, |at| (self.price[at], self.toll[at]) = (FORBIDDEN, FORBIDDEN));
         area.for_each_outside(&old, |square| {
             self.toll[square] = if self.map.obstacle[square] { FORBIDDEN } else { occupied[square] };
             self.scanned += 1;
@@ -902,432 +845,299 @@ impl<'a> Threader<'a> {
         }
     }
 
-    /// Prices every square at the end of `plan`. Running into a piece costs its entry in `tolls`.
-    fn replay(&mut self, plan: &Plan, piece: usize, tolls: &[Price]) {
+    fn charge_rent(&mut self, rent: Price, from: Square, to: Square) {
+        self.area.clone().for_each_outside(&Area::EMPTY, |square| {
+            let due = rent * (distance(square, from) + distance(square, to)) as Price / 2;
+            self.price[square] = FORBIDDEN.min(self.price[square] + due);
+            self.cheaper.push_back((square, self.price[square]));
+        });
+    }
+
+    /// Prices every square at the end of `plan`.
+    fn replay(&mut self, plan: &Plan, piece: usize, Terms { tolls, rent, .. }: &Terms) {
         let mut occupied = [0; SQUARES];
-        let mut positions: Vec<Square> = self.map.pieces.iter().map(|other| other.start).collect();
+        let mut positions = self.map.starts();
         let placed = (0..positions.len()).filter(|&other| plan.placed[other]);
         placed.clone().for_each(|other| occupied[positions[other]] = tolls[other]);
         let tethers: Vec<usize> = if piece == KING { placed.collect() } else { vec![KING] };
         let area = |positions: &[Square]| Area::in_range_of(tethers.iter().map(|&other| positions[other]));
 
-        let start = self.piece.start;
-        self.gap = 0;
-        self.set_area(Area::EMPTY, &occupied);
         self.set_area(area(&positions), &occupied);
-        self.hops.clear();
-        self.hops.push(Hop { previous: 0, gap: 0, to: start as u16 });
-        (self.price[start], self.last_hop[start]) = (0, 0);
-        self.cheaper.push_back((start, 0));
+        self.price[self.piece.start] = 0;
         self.settle();
+        let mut overrun = Vec::new();
         for step in &plan.moves {
-            let (mover, from, to) = step.parts();
+            let Move { piece: mover, from, to, .. } = *step;
             self.gap += 1;
             positions[mover] = to;
-            for square in step.path() {
+            overrun.extend(step.path().filter(|&square| self.price[square] < FORBIDDEN));
+            for &square in &overrun {
                 self.price[square] = FORBIDDEN.min(self.price[square] + tolls[mover]);
             }
             for (square, toll) in [(from, 0), (to, tolls[mover])] {
                 occupied[square] = toll;
-                if self.area.rows.contains(&(square / STRIDE))
-                    && self.area.columns.contains(&(square % STRIDE))
-                {
+                if self.area.contains(square) {
                     self.toll[square] = toll;
                 }
+            }
+            if mover == KING && *rent > 0 {
+                self.charge_rent(*rent, from, to);
             }
             if piece == KING || mover == KING {
                 self.set_area(area(&positions), &occupied);
                 self.scanned += tethers.len();
             }
             self.reprice(from, true);
-            step.path().filter(|&square| square != to).for_each(|square| self.reprice(square, false));
+            overrun.drain(..).filter(|&square| square != to).for_each(|square| self.reprice(square, false));
             self.settle();
         }
     }
+}
 
-    /// Adds `piece` to the plan for a price within `limit`, and returns the pieces that it has pushed out.
-    fn thread(
-        &mut self,
-        plan: &mut Plan,
-        piece: usize,
-        tolls: &[Price],
-        limit: Price,
-        effort: &mut Effort,
-    ) -> Option<Vec<usize>> {
-        self.piece = &self.map.pieces[piece];
-        self.limit = limit.min(FORBIDDEN - 1);
-        self.noise_key = effort.below(1 << 31) as u32 * 2 + 1;
-        self.replay(plan, piece, tolls);
-        effort.spend(1500 + 40 * plan.moves.len() + 3 * std::mem::take(&mut self.scanned));
-        if self.price[self.piece.goal] > self.limit {
+/// Adds `piece` to the plan at the lowest price, and returns the pieces that it has pushed out.
+fn place(map: &Map, plan: &mut Plan, piece: usize, terms: &Terms, effort: &mut Effort) -> Option<Vec<usize>> {
+    let goal = map.pieces[piece].goal;
+    let mut search = Threader::new(map, &map.pieces[piece], terms.limit, effort);
+    search.replay(plan, piece, terms);
+    effort.spend(7000 + 60 * plan.moves.len() + 5 * search.scanned / 2);
+    let mut last = (search.price[goal] <= terms.limit).then_some(search.last_hop[goal])?;
+    while last > 0 {
+        let Hop { previous, gap, to } = search.hops[last];
+        plan.moves.insert(gap, Move::new(map, piece, search.hops[previous].to, to));
+        last = previous;
+    }
+    let pushed_out = plan.collisions(map, piece);
+    plan.placed[piece] = true;
+    pushed_out.iter().for_each(|&other| plan.remove(other));
+    Some(pushed_out)
+}
+
+// ---- Building and improving plans ----
+
+/// Threads every follower along a route. A piece's toll rises whenever it is pushed out, so that pieces in a
+/// tight place negotiate for it.
+fn build(map: &Map, route: &Route, rent: Price, effort: &mut Effort) -> Option<Plan> {
+    let (pieces, king) = (&map.pieces, &map.pieces[KING]);
+    let moves = route.squares.windows(2).map(|step| Move::new(map, KING, step[0], step[1])).collect();
+    let mut plan = Plan { moves, placed: (0..pieces.len()).map(|piece| piece == KING).collect() };
+    let mut terms = Terms { tolls: vec![20 * MOVE + 10 * rent; pieces.len()], rent, limit: FORBIDDEN - 1 };
+    terms.tolls[KING] = FORBIDDEN;
+    let mut waiting: VecDeque<usize> = (KING + 1..pieces.len()).collect();
+    // The front of the squad goes first, or with a rent its middle.
+    let rank = |at: Square| if rent == 0 { king.to_goal[at] as usize } else { distance(at, king.start) };
+    waiting.make_contiguous().sort_by_key(|&piece| rank(pieces[piece].start));
+    let (mut fewest_waiting, mut until) = (usize::MAX, 0);
+    while let Some(piece) = waiting.pop_front() {
+        if waiting.len() < fewest_waiting {
+            (fewest_waiting, until) = (waiting.len(), effort.work + TOTAL_WORK / 40);
+        }
+        if effort.past(until) {
             return None;
         }
-        let mut hop = &self.hops[self.last_hop[self.piece.goal] as usize];
-        while !std::ptr::eq(hop, &self.hops[0]) {
-            let previous = &self.hops[hop.previous as usize];
-            plan.moves
-                .insert(hop.gap as usize, Move::new(self.map, piece, previous.to.into(), hop.to.into()));
-            hop = previous;
-        }
-        plan.placed[piece] = true;
-        let pushed_out = plan.collisions(self.map, piece);
-        pushed_out.iter().for_each(|&other| plan.remove(other));
-        plan.delay(piece, effort);
-        Some(pushed_out)
-    }
-}
-
-// ---------- Building and improving plans ----------
-
-impl Threader<'_> {
-    /// Threads every follower along a route. A piece's toll rises whenever it is pushed out, so that pieces
-    /// in a tight place negotiate for it.
-    fn build(&mut self, route: &Route, patience: usize, effort: &mut Effort) -> Option<Plan> {
-        let pieces = &self.map.pieces;
-        let mut plan = Plan::of_king(self.map, route);
-        let mut tolls = vec![MOVE * 10 / 10; pieces.len()];
-        tolls[KING] = FORBIDDEN;
-        let mut order: Vec<usize> = (KING + 1..pieces.len()).collect();
-        order.sort_by_key(|&piece| pieces[KING].to_goal[pieces[piece].start]);
-        let mut waiting = VecDeque::from(order);
-        let mut attempts = patience * pieces.len();
-        while let Some(piece) = waiting.pop_front() {
-            attempts = attempts.checked_sub(1).filter(|_| !effort.exhausted())?;
-            for other in self.thread(&mut plan, piece, &tolls, FORBIDDEN, effort)? {
-                tolls[other] = (2 * tolls[other]).min(tolls[other] + 8 * MOVE).min(500 * MOVE);
-                waiting.push_back(other);
-            }
-        }
-        Some(plan)
-    }
-
-    /// Takes out `waiting` and threads them from last to first, along with those that they push out.
-    fn rework(
-        &mut self,
-        plan: &Plan,
-        mut waiting: Vec<usize>,
-        alone: &[usize],
-        longest: usize,
-        effort: &mut Effort,
-    ) -> Option<Plan> {
-        let mut plan = plan.clone();
-        waiting.iter().for_each(|&piece| plan.remove(piece));
-        let mut toll = MOVE * (10 + effort.below(40)) as Price / 100;
-        let mut threaded = vec![KING];
-        while let Some(piece) = waiting.pop() {
-            let reserved: usize = waiting.iter().map(|&other| alone[other]).sum();
-            let moves = longest.checked_sub(plan.moves.len() + reserved)?;
-            let mut tolls = vec![if threaded.len() > 8 { FORBIDDEN } else { toll }; alone.len()];
-            threaded.iter().for_each(|&other| tolls[other] = FORBIDDEN);
-            let limit = (moves as Price).saturating_mul(MOVE).saturating_add(MOVE - 1);
-            for other in self.thread(&mut plan, piece, &tolls, limit, effort)? {
-                waiting.insert(effort.below(waiting.len() + 1), other);
-            }
-            threaded.push(piece);
-            toll += MOVE * 5 / 100;
-        }
-        Some(plan)
-    }
-
-    /// Local search, until the plan is as short as `target` or has not improved for `patience` rounds.
-    fn improve(
-        &mut self,
-        mut plan: Plan,
-        route: &Route,
-        target: usize,
-        patience: usize,
-        effort: &mut Effort,
-    ) -> Plan {
-        let mut best = plan.clone();
-        let mut alone = route.alone.clone();
-        let mut idle = 0;
-        while best.moves.len() > target && idle < patience && !effort.exhausted() {
-            let counts = plan.move_counts();
-            alone.iter_mut().zip(&counts).for_each(|(alone, &count)| *alone = count.min(*alone));
-            let hindered: Vec<usize> =
-                (1..counts.len()).filter(|&piece| counts[piece] > alone[piece]).collect();
-            let mut chosen = Vec::new();
-            if !hindered.is_empty() && effort.chance(70) {
-                chosen.push(hindered[effort.below(hindered.len())]);
-            }
-            while chosen.is_empty() || effort.chance(20) {
-                let piece = effort.below(counts.len());
-                if chosen.contains(&piece) {
-                    break;
-                }
-                chosen.insert(0, piece);
-            }
-            if chosen.contains(&KING) || effort.chance(15) {
-                chosen.retain(|&piece| piece != KING);
-                chosen.push(KING);
-            }
-            let longest =
-                plan.moves.len() + usize::from(plan.moves.len() < best.moves.len() + 2 && effort.chance(3));
-            idle += 1;
-            if let Some(reworked) = self.rework(&plan, chosen, &alone, longest, effort) {
-                plan = reworked;
-                if plan.moves.len() < best.moves.len() {
-                    (best, idle) = (plan.clone(), 0);
-                }
-            }
-        }
-        best
-    }
-}
-
-// ---------- Exhaustive searches, for hard and impossible maps ----------
-
-/// A set of squares in the king's range: a bit for each column of each row.
-type Region = [u32; SIDE];
-
-fn region_of(king: Square, square: Square) -> Region {
-    let mut region = [0; SIDE];
-    region[cell(king, square) / WIDTH] = 1 << (cell(king, square) % WIDTH);
-    region
-}
-
-fn translate(region: &Region, (down, right): Direction) -> Region {
-    let row = |row: usize| region.get(row.wrapping_add_signed(-down)).copied().unwrap_or(0);
-    std::array::from_fn(|index| row(index) << 2 >> (2 - right))
-}
-
-fn covers(outer: &Region, inner: &Region) -> bool {
-    outer.iter().zip(inner).all(|(outer, inner)| inner & !outer == 0)
-}
-
-/// All that a piece can reach from `region` while the king stands still. A slide is a run of single steps.
-fn flood(mut region: Region, kind: Kind, blocked: &Grid, effort: &mut Effort) -> Region {
-    let open =
-        |row: &[Cost]| row[..SIDE].iter().rev().fold(0, |bits, &cost| bits << 1 | u32::from(cost == 0));
-    let open: Region = std::array::from_fn(|row| open(&blocked[row * WIDTH..]));
-    region = std::array::from_fn(|row| region[row] & open[row]);
-    effort.spend(150);
-    loop {
-        let before = region;
-        for &direction in kind.directions() {
-            let moved = translate(&region, direction);
-            region = std::array::from_fn(|row| region[row] | moved[row] & open[row]);
-            effort.spend(20);
-        }
-        if region == before {
-            return region;
+        for other in place(map, &mut plan, piece, &terms, effort)? {
+            terms.tolls[other] = (2 * terms.tolls[other]).min(5000 * MOVE);
+            waiting.push_back(other);
         }
     }
+    Some(plan)
 }
 
-enum Outcome<T> {
-    Found(T),
-    Impossible,
-    Unknown,
-}
-
-/// The indices that lead from node 0 to `node`.
-fn lineage(node: usize, parent: impl Fn(usize) -> usize) -> Vec<usize> {
-    let mut nodes: Vec<_> =
-        std::iter::successors(Some(node), |&node| (node > 0).then(|| parent(node))).collect();
-    nodes.reverse();
-    nodes
-}
-
-/// Any route on which each of `party` can keep up with the king, if they could pass through each other.
-/// A state is the king's square and the region that each of them may be in.
-fn escort(map: &Map, party: &[Piece], until: u64, effort: &mut Effort) -> Outcome<Vec<Square>> {
-    let leader = &map.pieces[KING];
-    let blocked = blocked_cells(map, leader.start);
-    let first =
-        party.iter().map(|piece| flood(region_of(leader.start, piece.start), piece.kind, &blocked, effort));
-    let mut states = vec![(0, leader.start, first.collect::<Vec<_>>())];
-    let mut seen: Vec<Vec<usize>> = vec![Vec::new(); SQUARES];
-    let mut queue = BinaryHeap::from([Reverse((0, 0, 0))]);
-    while let Some(Reverse((_, steps, state))) = queue.pop() {
-        let (_, king, regions) = states[state].clone();
-        let arrives = |(region, piece): (_, &Piece)| covers(region, &region_of(king, piece.goal));
-        if king == leader.goal && regions.iter().zip(party).all(arrives) {
-            let route = lineage(state, |state| states[state].0);
-            return Outcome::Found(route.into_iter().map(|state| states[state].1).collect());
+/// Threads `piece` again, then those that it pushes out, and so on, without making the plan longer.
+fn rework(map: &Map, old: &Plan, piece: usize, alone: &[usize], effort: &mut Effort) -> Option<Plan> {
+    let mut waiting = if piece != KING && effort.chance(15) { vec![piece, KING] } else { vec![piece] };
+    let mut plan = old.clone();
+    waiting.iter().for_each(|&piece| plan.remove(piece));
+    let mut toll = MOVE * (10 + effort.below(40)) as Price / 100;
+    let mut fixed = vec![KING];
+    while let Some(piece) = waiting.pop() {
+        let reserved: usize = waiting.iter().map(|&other| alone[other]).sum();
+        let moves = old.moves.len().checked_sub(plan.moves.len() + reserved)? as Price;
+        // Rising tolls bring the chain to an end.
+        let mut tolls = vec![if fixed.len() > 8 { FORBIDDEN } else { toll }; alone.len()];
+        fixed.iter().for_each(|&other| tolls[other] = FORBIDDEN);
+        let terms = Terms { tolls, rent: 0, limit: (moves + 1) * MOVE - 1 };
+        for other in place(map, &mut plan, piece, &terms, effort)? {
+            waiting.insert(effort.below(waiting.len() + 1), other);
         }
-        if effort.past(until) {
-            return Outcome::Unknown;
+        fixed.push(piece);
+        toll += MOVE / 20;
+    }
+    Some(plan)
+}
+
+/// Local search, which favours the pieces that make more moves than they would `alone`.
+fn improve(map: &Map, mut plan: Plan, mut alone: Vec<usize>, target: usize, effort: &mut Effort) -> Plan {
+    let mut idle = 0;
+    while plan.moves.len() > target && idle < 20 + alone.len().pow(2) / 2 && !effort.exhausted() {
+        let mut counts = vec![0; alone.len()];
+        plan.moves.iter().for_each(|step| counts[step.piece] += 1);
+        zip(&mut alone, &counts).for_each(|(alone, &count)| *alone = count.min(*alone));
+        let mut choices: Vec<usize> = (0..alone.len()).collect();
+        if counts != alone && effort.chance(70) {
+            choices.retain(|&piece| counts[piece] > alone[piece]);
         }
-        for ((down, right), next) in map.around(king) {
-            let blocked = blocked_cells(map, next);
-            let follow = |(region, piece): (_, &Piece)| {
-                flood(translate(region, (-down, -right)), piece.kind, &blocked, effort)
-            };
-            let regions: Vec<Region> = regions.iter().zip(party).map(follow).collect();
-            let dominates =
-                |&old: &usize| states[old].2.iter().zip(&regions).all(|(old, new)| covers(old, new));
-            effort.spend(300 + 30 * seen[next].len());
-            if !regions.contains(&[0; SIDE]) && !seen[next].iter().any(dominates) {
+        idle += 1;
+        if let Some(new) = rework(map, &plan, choices[effort.below(choices.len())], &alone, effort) {
+            idle = if new.moves.len() < plan.moves.len() { 0 } else { idle };
+            plan = new;
+        }
+    }
+    plan
+}
+
+/// Pieces that take their shortest ways can leave no room in a corridor. Then a rent makes each one huddle
+/// round the king, which leaves the outer squares to those that are threaded later.
+fn march(map: &Map, route: &Route, effort: &mut Effort) -> Option<Plan> {
+    let rents = [0, MOVE >> effort.below(4), 4 * MOVE];
+    let plan = rents.into_iter().find_map(|rent| build(map, route, rent, effort))?;
+    Some(improve(map, plan, route.alone.clone(), route.cost, effort))
+}
+
+// ---- Exhaustive searches, for hard and impossible maps ----
+
+/// Any route on which each of `party` can keep up with the king. An error is a proof that there is none.
+fn escort(map: &Map, party: &[&Piece], effort: &mut Effort) -> Result<Option<Vec<Square>>, String> {
+    let until = effort.work + TOTAL_WORK / 4;
+    let mut trips = vec![Trip::new(map, party.iter().copied(), effort)];
+    let mut seen = vec![Vec::new(); SQUARES];
+    let mut queue = BinaryHeap::from([Reverse((0, 0))]);
+    while let Some(Reverse((_, index))) = queue.pop() {
+        let route = trips[index].finish(map);
+        if route.is_some() || effort.past(until) {
+            return Ok(route.map(|route| route.squares));
+        }
+        for (_, king) in map.around(trips[index].king()) {
+            let trip = trips[index].step(map, king, effort);
+            let grids = || trip.party.iter().map(|member| &member.1);
+            let covers = |old: &Grid, new: &Grid| zip(old, new).all(|(&old, &new)| old < FAR || new == FAR);
+            let dominates = |&old: &usize| zip(&trips[old].party, grids()).all(|(a, b)| covers(&a.1, b));
+            effort.spend(300 * seen[king].len());
+            if grids().all(|grid| *grid != [FAR; CELLS]) && !seen[king].iter().any(dominates) {
                 // Squares that were tried often wait, so that one maze of pockets cannot stall the search.
-                let priority = steps + leader.to_goal[next] as usize + 2 * seen[next].len();
-                queue.push(Reverse((priority, steps + 1, states.len())));
-                seen[next].push(states.len());
-                states.push((state, next, regions));
+                let length = trip.route.len() + map.pieces[KING].to_goal[king] as usize;
+                queue.push(Reverse((length + 2 * seen[king].len(), trips.len())));
+                seen[king].push(trips.len());
+                effort.spend(20 * trip.route.len() + 2000 * party.len());
+                trips.push(trip);
             }
         }
     }
-    Outcome::Impossible
+    let names: Vec<_> = party.iter().map(|piece| describe(piece.kind, piece.start)).collect();
+    Err(format!("impossible: there is no way through in the king's range for {}", names.join(" and ")))
 }
 
-/// A route for a map that defeats the beam search, or else the proof that there is none.
-fn any_route(map: &Map, effort: &mut Effort) -> Result<Option<Route>, String> {
-    let until = effort.work + TOTAL_WORK / 5;
-    let outcome = escort(map, map.followers(), until, effort);
-    if let Outcome::Found(squares) = outcome {
-        return Ok(Route::new(map, &squares, effort));
-    }
-    for party in map.followers().chunks(1) {
-        if let Outcome::Impossible = escort(map, party, until + TOTAL_WORK / 5, effort) {
-            let piece = describe(party[0].kind, party[0].start);
-            return Err(format!("impossible: {piece} has no way through within the king's range"));
-        }
-    }
-    match outcome {
-        Outcome::Impossible => Err("impossible: there is no way through that all the pieces can take".into()),
-        _ => Ok(None),
-    }
-}
-
-/// Best-first search over the positions of the whole squad, which settles cramped puzzles. Moves can be
-/// undone, so it may run `backwards` from the goal.
-fn search_positions(map: &Map, backwards: bool, effort: &mut Effort) -> Outcome<Plan> {
-    let until = effort.work + TOTAL_WORK / 8;
-    let distance = |piece: usize, square: u16| {
-        let piece = &map.pieces[piece];
-        (if backwards { &piece.from_start } else { &piece.to_goal })[square as usize] as usize
+/// A route for a map that defeats the beam search. The first try is a pawn's way, which leaves most room.
+/// After that, a search takes along the followers that failed to keep up.
+fn plain_route(map: &Map, effort: &mut Effort) -> Result<Option<Route>, String> {
+    let to_goal = map.distances(Kind::Pawn, map.pieces[KING].goal);
+    let nearer = |&at: &Square| {
+        Kind::Pawn.steps().map(|step| shifted(at, step)).find(|&next| to_goal[next] < to_goal[at])
     };
-    let first: Rc<[u16]> =
-        map.pieces.iter().map(|p| if backwards { p.goal } else { p.start } as u16).collect();
-    let mut seen = HashSet::from([first.clone()]);
-    let mut states = vec![(0, None, first)];
-    let mut queue = BinaryHeap::from([Reverse((usize::MAX, 0))]);
-    while let Some(Reverse((remaining, state))) = queue.pop() {
+    let pawns_way: Vec<_> = successors(Some(map.pieces[KING].start), nearer).collect();
+    let mut party = Vec::new();
+    let mut squares = if pawns_way.len() > 1 { Some(pawns_way) } else { escort(map, &party, effort)? };
+    while let Some(route) = squares {
+        let start = Trip::new(map, map.followers(), effort);
+        let trip = route[1..].iter().fold(start, |trip, &king| trip.step(map, king, effort));
+        match trip.party.iter().find(|(piece, grid)| grid[cell(trip.king(), piece.goal)] == FAR) {
+            Some(straggler) => party.push(straggler.0),
+            None => return Ok(trip.finish(map)),
+        }
+        squares = escort(map, &party, effort)?;
+    }
+    Ok(None)
+}
+
+/// Best-first search over the positions of the whole squad, which settles cramped puzzles either way.
+fn search_positions(map: &Map, effort: &mut Effort) -> Result<Option<Plan>, String> {
+    let until = effort.work + TOTAL_WORK / 2;
+    let first: Rc<[Square]> = map.starts().into();
+    let mut arrivals: HashMap<_, Option<Move>> = HashMap::from([(first.clone(), None)]);
+    let mut queue = BinaryHeap::from([Reverse((usize::MAX, first))]);
+    while let Some(Reverse((remaining, squad))) = queue.pop() {
+        let mut squad = squad.to_vec();
         if remaining == 0 {
-            let path = lineage(state, |state| states[state].0);
-            let mut moves: Vec<Move> = path.into_iter().filter_map(|state| states[state].1).collect();
-            if backwards {
-                moves.reverse();
+            let mut moves = VecDeque::new();
+            while let Some(step) = arrivals[&squad[..]] {
+                squad[step.piece] = step.from;
+                moves.push_front(step);
             }
-            return Outcome::Found(Plan { moves, placed: vec![true; map.pieces.len()] });
+            return Ok(Some(Plan { moves: moves.into(), placed: vec![true; squad.len()] }));
         }
         if effort.past(until) {
-            return Outcome::Unknown;
+            return Ok(None);
         }
-        let squad = states[state].2.clone();
-        for (piece, &from) in squad.iter().enumerate() {
-            for to in map.pieces[piece].kind.steps().map(|step| shifted(from.into(), step)) {
-                let tethers = if piece == KING { &squad[..] } else { &squad[..=KING] };
-                effort.spend(10 + squad.len() / 2);
-                if map.obstacle[to]
-                    || squad.contains(&(to as u16))
-                    || !tethers.iter().all(|&other| in_range(other.into(), to))
-                {
-                    continue;
+        for (piece, from) in squad.clone().into_iter().enumerate() {
+            // A slide is a run of single steps, so these reach every position.
+            for to in map.pieces[piece].kind.steps().map(|step| shifted(from, step)) {
+                let free = !map.obstacle[to] && !squad.contains(&to);
+                squad[piece] = to;
+                effort.spend(20 + 4 * squad.len());
+                let legal = free && squad.iter().all(|&at| in_range(at, squad[KING]));
+                if legal && !arrivals.contains_key(&squad[..]) {
+                    effort.spend(1500 + 50 * squad.len());
+                    let left = zip(&squad, &map.pieces).map(|(&at, piece)| piece.to_goal[at] as usize);
+                    let position = Rc::<[Square]>::from(&squad[..]);
+                    arrivals.insert(position.clone(), Some(Move::new(map, piece, from, to)));
+                    queue.push(Reverse((left.sum(), position)));
                 }
-                let mut next = squad.to_vec();
-                next[piece] = to as u16;
-                let next: Rc<[u16]> = next.into();
-                effort.spend(250 + 6 * squad.len());
-                if seen.insert(next.clone()) {
-                    let remaining = next.iter().enumerate().map(|(piece, &square)| distance(piece, square));
-                    queue.push(Reverse((remaining.sum(), states.len())));
-                    let (from, to) = if backwards { (to, from.into()) } else { (from.into(), to) };
-                    states.push((state, Some(Move::new(map, piece, from, to)), next));
-                }
+                squad[piece] = from;
             }
         }
     }
-    Outcome::Impossible
+    Err("impossible: there is no way through, since the pieces block each other".into())
 }
 
-// ---------- The whole search ----------
+// ---- The whole search ----
 
 /// The best route that a narrow beam finds among the promising detours.
 fn first_route(forecast: &mut Forecast, effort: &mut Effort) -> Option<Route> {
     while forecast.grow(forecast.bounds.iter().flatten().copied().min().unwrap_or(usize::MAX), effort) {}
-    let bounds = forecast.bounds.iter().enumerate();
-    let mut detours: Vec<_> = bounds.filter_map(|(detour, &bound)| Some((bound?, detour))).collect();
-    detours.sort_unstable();
-    let until = effort.work + TOTAL_WORK / 10;
+    let pieces = &forecast.map.pieces;
+    let width = (20000 / (pieces.len() * pieces[KING].fewest_moves())).clamp(3, 30);
+    let until = effort.work + TOTAL_WORK / 12;
     let mut best: Option<Route> = None;
-    for (bound, detour) in detours {
-        if effort.past(until) || best.as_ref().is_some_and(|best| best.cost() <= bound) {
+    for (bound, detour) in forecast.detours(usize::MAX) {
+        if effort.past(until) || best.as_ref().is_some_and(|best| best.cost <= bound) {
             break;
         }
-        best = best.into_iter().chain(forecast.find_route(detour, 12, effort)).min_by_key(Route::cost);
+        let route = forecast.find_route(detour, width, effort);
+        best = best.into_iter().chain(route).min_by_key(|route| route.cost);
     }
     best
 }
 
-/// Some legal plan, with the route that it was built on.
-fn first_plan(
-    forecast: &mut Forecast,
-    threader: &mut Threader,
-    effort: &mut Effort,
-) -> Result<(Plan, Route), String> {
-    let map = forecast.map;
-    let route = match first_route(forecast, effort) {
-        Some(route) => Some(route),
-        None => any_route(map, effort)?,
-    };
-    if let Some(route) = &route {
-        if let Some(plan) = threader.build(route, 30, effort) {
-            return Ok((plan, route.clone()));
-        }
-    }
-    for backwards in [false, true] {
-        match search_positions(map, backwards, effort) {
-            Outcome::Found(plan) => {
-                let alone = map.pieces.iter().map(Piece::fewest_moves).collect();
-                return Ok((plan, Route { squares: Vec::new(), alone }));
-            }
-            Outcome::Impossible => return Err("impossible: the pieces block each other's way through".into()),
-            Outcome::Unknown => {}
-        }
-    }
-    if let Some(mut route) = route {
-        while !effort.exhausted() {
-            for _ in 0..4 {
-                route = route.with_excursion(map, effort).unwrap_or(route);
-            }
-            if let Some(plan) = threader.build(&route, 30, effort) {
-                return Ok((plan, route));
-            }
-        }
-    }
-    Err("no plan found within the search budget; one may still exist".into())
-}
-
 fn solve(map: &Map, effort: &mut Effort) -> Result<Plan, String> {
     let mut forecast = Forecast::new(map);
-    let mut threader = Threader::new(map);
-    let (plan, route) = first_plan(&mut forecast, &mut threader, effort)?;
-    let patience = 20 * map.pieces.len();
-    let mut best = threader.improve(plan, &route, route.cost(), patience, effort);
-    while best.moves.len() > forecast.lower_bound() && !effort.exhausted() {
-        forecast.grow(best.moves.len(), effort);
-        let promising =
-            |&detour: &usize| forecast.bounds[detour].is_some_and(|bound| bound < best.moves.len());
-        let mut detours: Vec<usize> = (0..forecast.bounds.len()).filter(promising).collect();
-        detours.sort_by_key(|&detour| forecast.bounds[detour]);
-        let among = effort.below(detours.len()) + 1;
-        let width = 4 << effort.below(4);
-        let fresh =
-            detours.get(effort.below(among)).and_then(|&detour| forecast.find_route(detour, width, effort));
-        let fresh = fresh.filter(|route| route.cost() < best.moves.len());
-        let plan = match fresh.and_then(|route| Some((threader.build(&route, 10, effort)?, route))) {
-            Some((plan, route)) => {
-                let p = threader.improve(plan, &route, route.cost(), patience, effort);
-                p
-            }
-            None => threader.improve(best.clone(), &route, forecast.lower_bound(), patience / 4, effort),
-        };
-        if plan.moves.len() <= best.moves.len() {
+    let mut first = first_route(&mut forecast, effort);
+    let mut best = first.as_ref().and_then(|route| march(map, route, effort));
+    if best.is_none() {
+        first = plain_route(map, effort)?;
+        best = first.as_ref().and_then(|route| march(map, route, effort));
+    }
+    if best.is_none() {
+        best = search_positions(map, effort)?;
+    }
+    let length = |plan: &Option<Plan>| plan.as_ref().map_or(usize::MAX, |plan| plan.moves.len());
+    while length(&best) > forecast.lower_bound() && !effort.exhausted() {
+        forecast.grow(length(&best), effort);
+        let detours = forecast.detours(length(&best));
+        // Drawing twice favours the lowest bounds.
+        let (among, width) = (effort.below(detours.len()) + 1, 2 << effort.below(5));
+        let pick = detours.get(effort.below(among));
+        let fresh = pick.and_then(|&(_, detour)| forecast.find_route(detour, width, effort));
+        let route = fresh.as_ref().or(first.as_ref()).filter(|route| route.cost < length(&best));
+        // Where no route promises a gain, or it cannot be used, the best plan gets more polish.
+        let plan = route.and_then(|route| march(map, route, effort)).or_else(|| {
+            let alone = first.as_ref().map_or(vec![0; map.pieces.len()], |route| route.alone.clone());
+            Some(improve(map, best.clone()?, alone, forecast.lower_bound(), effort))
+        });
+        if length(&plan) <= length(&best) {
             best = plan;
         }
+        effort.spend(10_000);
     }
-    Ok(best)
+    best.ok_or("no plan found within the search budget; one may still exist".into())
 }
 
 /// The plan for a map as JSON, or one line that says why there is none. Touches no clock, thread or file.
@@ -1335,13 +1145,13 @@ pub fn solve_text(input: &str, out_of_time: &dyn Fn() -> bool) -> Result<String,
     let map = read_map(input)?;
     let plan = solve(&map, &mut Effort { work: 0, seed: 0x9e37_79b9_7f4a_7c15, out_of_time })?;
     let spell = |step: &Move| {
-        let ((x1, y1), (x2, y2)) = (coordinates(step.from.into()), coordinates(step.to.into()));
+        let ((x1, y1), (x2, y2)) = (coordinates(step.from), coordinates(step.to));
         format!("[{x1},{y1},{x2},{y2}]")
     };
     Ok(format!("[{}]", plan.moves.iter().map(spell).collect::<Vec<_>>().join(",")))
 }
 
-// ---------- The program ----------
+// ---- The program ----
 
 const SAFETY_STOP: Duration = Duration::from_millis(1800);
 
@@ -1358,24 +1168,15 @@ fn run() -> Result<(), String> {
     let mut stdin = std::io::stdin().take(MAX_INPUT_BYTES as u64 + 1);
     stdin.read_to_end(&mut input).map_err(|error| format!("cannot read the map: {error}"))?;
     let input = String::from_utf8(input).map_err(|_| "bad input: it is not UTF-8 text")?;
-    let next_look = std::cell::Cell::new(Instant::now() + SAFETY_STOP);
-    let out_of_time = || {
-        Instant::now() >= next_look.get() && {
-            let left = cpu_time().map_or(Duration::ZERO, |used| SAFETY_STOP.saturating_sub(used));
-            next_look.set(Instant::now() + left);
-            left.is_zero()
-        }
-    };
+    let started = Instant::now();
+    let out_of_time = || started.elapsed() > SAFETY_STOP && cpu_time().is_none_or(|used| used > SAFETY_STOP);
     let plan = solve_text(&input, &out_of_time)?;
     writeln!(std::io::stdout(), "{plan}").map_err(|error| format!("cannot write the plan: {error}"))
 }
 
-fn main() -> ExitCode {
-    match run() {
-        Ok(()) => ExitCode::SUCCESS,
-        Err(cause) => {
-            eprintln!("{cause}");
-            ExitCode::FAILURE
-        }
+fn main() {
+    if let Err(cause) = run() {
+        eprintln!("{cause}");
+        std::process::exit(1);
     }
 }
