@@ -360,15 +360,13 @@ fn join(before: &Grid, after: &Grid, direction: Direction) -> Cost {
 /// Allows one slide along the lines whose cells are `STEP` apart.
 fn slide<const STEP: usize>(grid: &mut Grid, blocked: &Grid) {
     let mut least = [FAR; STEP];
-    let mut sweep = |block: usize| {
+    for block in (0..CELLS / STEP).chain((0..CELLS / STEP).rev()) {
         let (costs, floors) = (&mut grid[block * STEP..][..STEP], &blocked[block * STEP..][..STEP]);
         least = std::array::from_fn(|line| least[line].min(costs[line]).max(floors[line]));
         for line in 0..STEP {
             costs[line] = costs[line].min(least[line].saturating_add(1));
         }
-    };
-    (0..CELLS / STEP).for_each(&mut sweep);
-    (0..CELLS / STEP).rev().for_each(&mut sweep);
+    }
 }
 
 /// Allows any number of moves while the king stands still.
@@ -379,12 +377,12 @@ fn spread(grid: &mut Grid, kind: Kind, blocked: &Grid, effort: &mut Effort) {
         if matches!(kind, Kind::Rook | Kind::Queen) {
             slide::<1>(grid, blocked);
             slide::<WIDTH>(grid, blocked);
-            effort.spend(900);
+            effort.spend(1300);
         }
         if matches!(kind, Kind::Bishop | Kind::Queen) {
             slide::<{ WIDTH - 1 }>(grid, blocked);
             slide::<{ WIDTH + 1 }>(grid, blocked);
-            effort.spend(300);
+            effort.spend(250);
         }
         if !kind.slides() {
             kind.directions().iter().for_each(|&direction| merge(grid, &before, direction, 1));
