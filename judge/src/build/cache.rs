@@ -70,11 +70,11 @@ impl Cache {
         Ok(Lease { path, ..lease })
     }
 
-    /// The folder where rustc keeps what it can reuse after an edit.
+    /// The folder where rustc keeps what it can reuse after an edit; `None` while another judge builds there.
     pub fn incremental(&self, slot: &str) -> Option<Lease> {
         let path = self.folder.join(format!("{slot}.incremental"));
         fs::create_dir_all(&path).ok()?;
-        Lease::take(path)
+        Lease::take(path).filter(|lease| lease.lock.try_lock().is_ok())
     }
 
     pub fn note(&self, name: &str) -> Option<Vec<u8>> {

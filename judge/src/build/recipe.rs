@@ -1,7 +1,7 @@
 //! How each kind of source becomes a program.
 
-use super::Builder;
 use super::inputs::Digest;
+use super::{Builder, Toolchain};
 use crate::exec::Program;
 use crate::model::units::{MIB, size};
 use crate::model::{Language, Outcome};
@@ -94,28 +94,19 @@ impl Recipe {
         }
 
         arguments.extend(["--color=always", "--emit=link,dep-info", "--crate-name", PRODUCT].map(Into::into));
-        arguments.extend(["--out-dir".into(), workshop.into()]);
         let incremental =
             (self.profile != Profile::Plain).then(|| builder.cache.incremental(&self.slot)).flatten();
-        if let Some(lease) = &incremental {
-            arguments
-                .push([OsString::from("-Cincremental="), lease.path.clone().into()].into_iter().collect());
+        // rustc reuses nothing unless its output goes to the same folder as last time.
+        let out = incremental.as_ref().map_or(workshop, |lease| &lease.path);
+        arguments.extend(["--out-dir".into(), out.into()]);
+        if incremental.is_some() {
+            arguments.push([OsString::from("-Cincremental="), out.into()].into_iter().collect());
         }
-        // Some systems come without a static C library; that is found out once.
-        let no_static = format!("{:032x}.no-static", toolchain.identity);
-        if STATIC_LINK_FLAGS.is_empty() || builder.cache.note(&no_static).is_some() {
-            return run(&arguments);
+        let compiled = link_statically_if_possible(builder, &toolchain, &arguments, &run)?;
+        if compiled.0.succeeded() && out != workshop {
+            [PRODUCT, DEPFILE].iter().try_for_each(|file| fs::rename(out.join(file), workshop.join(file)))?;
         }
-        let linked =
-            run(&[&arguments[..], &STATIC_LINK_FLAGS.iter().map(Into::into).collect::<Vec<_>>()].concat())?;
-        if linked.0.succeeded() || !linked.1.contains("linking with") {
-            return Ok(linked);
-        }
-        let linked = run(&arguments)?;
-        if linked.0.succeeded() {
-            builder.cache.write_note(&no_static, b"")?;
-        }
-        Ok(linked)
+        Ok(compiled)
     }
 
     /// Kattis's convention: in a copy of the folder, `build` runs once and leaves `run`.
@@ -131,6 +122,28 @@ impl Recipe {
         let script = "if [ -e build ]; then ./build || exit; fi; [ -x run ] || ! echo 'error: no run script'";
         builder.run_tool(&Program::at(Path::new("/bin/sh")), &["-c".into(), script.into()], &copy)
     }
+}
+
+/// Some systems come without a static C library; that is found out once.
+fn link_statically_if_possible(
+    builder: &Builder,
+    toolchain: &Toolchain,
+    arguments: &[OsString],
+    run: &dyn Fn(&[OsString]) -> Result<(Outcome, String)>,
+) -> Result<(Outcome, String)> {
+    let no_static = format!("{:032x}.no-static", toolchain.identity);
+    if STATIC_LINK_FLAGS.is_empty() || builder.cache.note(&no_static).is_some() {
+        return run(arguments);
+    }
+    let linked = run(&[arguments, &STATIC_LINK_FLAGS.iter().map(Into::into).collect::<Vec<_>>()].concat())?;
+    if linked.0.succeeded() || !linked.1.contains("linking with") {
+        return Ok(linked);
+    }
+    let linked = run(arguments)?;
+    if linked.0.succeeded() {
+        builder.cache.write_note(&no_static, b"")?;
+    }
+    Ok(linked)
 }
 
 fn source_files(source: &Path) -> Result<Vec<PathBuf>> {

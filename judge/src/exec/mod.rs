@@ -13,6 +13,6 @@ mod warden;
 
 pub use cancel::{Cancel, Cancelled, defer_interrupts, handle_interrupts};
 pub use dialogue::{Dialogue, Party, converse};
-pub use runner::{Job, Program, Runner};
+pub use runner::{Job, Program, Runner, Running};
 pub use scratch::{ScratchFile, remove_tree};
 pub use warden::start_nursery;

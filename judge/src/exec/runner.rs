@@ -6,12 +6,12 @@ use crate::model::{Limits, Outcome};
 use crate::sys::{self, channel};
 use anyhow::{Context, Result, anyhow};
 use std::ffi::{CString, OsStr, OsString};
-use std::fs;
 use std::os::fd::{AsFd, BorrowedFd};
 use std::os::unix::net::UnixStream;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::Duration;
+use std::{fs, io};
 
 /// How soon a wait notices that it was cancelled.
 pub(super) const CANCEL_LATENCY: Duration = Duration::from_millis(20);
@@ -59,7 +59,7 @@ impl<'a> Job<'a> {
 pub struct Runner {
     warden: UnixStream,
     scratch: PathBuf,
-    working_folder: PathBuf,
+    pub working_folder: PathBuf,
     pub cancel: Cancel,
 }
 
@@ -93,14 +93,20 @@ impl Runner {
     }
 
     pub fn run(&self, job: &Job) -> Result<Outcome> {
+        self.run_while(job, |_| ()).map(|(outcome, ())| outcome)
+    }
+
+    /// Runs a job, and `meanwhile` on this thread, which would otherwise only wait.
+    pub fn run_while<T>(&self, job: &Job, meanwhile: impl FnOnce(Running) -> T) -> Result<(Outcome, T)> {
         self.start(job)?;
+        let done = meanwhile(Running(self));
         while !sys::wait_readable([Some(self.end_notice())], CANCEL_LATENCY)?[0] {
             if self.cancel.is_set() {
                 self.abandon();
                 return Err(Cancelled.into());
             }
         }
-        self.outcome(job.program)
+        Ok((self.outcome(job.program)?, done))
     }
 
     pub(super) fn start(&self, job: &Job) -> Result<()> {
@@ -142,6 +148,18 @@ impl Runner {
             .with_context(|| format!("the process that supervised {} was killed", program.label))?;
         let reply: Reply = postcard::from_bytes(&message)?;
         reply.map_err(|error| anyhow!("cannot start {}: {error}", program.label))
+    }
+}
+
+/// A program that has been started.
+#[derive(Clone, Copy)]
+pub struct Running<'a>(&'a Runner);
+
+impl Running<'_> {
+    /// Waits for up to `patience`, and tells whether the program and all its children are gone.
+    pub(super) fn has_ended(self, patience: Duration) -> io::Result<bool> {
+        self.0.cancel.check().map_err(io::Error::other)?;
+        Ok(sys::wait_readable([Some(self.0.end_notice())], patience)?[0])
     }
 }
 

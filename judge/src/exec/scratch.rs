@@ -1,10 +1,15 @@
 //! Files and folders that last for one run.
 
+use super::Running;
+use super::runner::CANCEL_LATENCY;
 use anyhow::{Context, Result};
 use std::fs::{self, File, Permissions};
 use std::io::{self, Read, Seek};
 use std::os::unix::fs::{FileExt, PermissionsExt};
 use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+const SHORTEST_WAIT: Duration = Duration::from_millis(2);
 
 /// Removes a folder if it can, even one that a program has made read-only.
 pub fn remove_tree(folder: &Path) {
@@ -48,16 +53,13 @@ impl ScratchFile {
     }
 
     /// Reads from the start, whatever else reads the file.
-    pub fn reader(&self) -> impl Read + '_ {
-        struct Reader<'a>(&'a File, u64);
-        impl Read for Reader<'_> {
-            fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-                let length = self.0.read_at(buffer, self.1)?;
-                self.1 += length as u64;
-                Ok(length)
-            }
-        }
-        Reader(&self.file, 0)
+    pub fn reader(&self) -> Reader<'_> {
+        Reader { file: &self.file, offset: 0, writer: None }
+    }
+
+    /// Reads what a program writes, as it writes it, until it ends.
+    pub fn follow<'a>(&'a self, writer: Running<'a>) -> Reader<'a> {
+        Reader { writer: Some(writer), ..self.reader() }
     }
 
     /// At most `limit` bytes from the start.
@@ -65,5 +67,33 @@ impl ScratchFile {
         let mut bytes = Vec::new();
         self.reader().take(limit).read_to_end(&mut bytes)?;
         Ok(bytes)
+    }
+}
+
+pub struct Reader<'a> {
+    file: &'a File,
+    offset: u64,
+    writer: Option<Running<'a>>,
+}
+
+impl Reader<'_> {
+    /// Whether the file ends where reading did. A program can cut or rewrite what it has written.
+    pub fn has_read_all(&self) -> bool {
+        self.file.metadata().is_ok_and(|file| file.len() == self.offset)
+    }
+}
+
+impl Read for Reader<'_> {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        let mut patience = SHORTEST_WAIT;
+        loop {
+            let length = self.file.read_at(buffer, self.offset)?;
+            self.offset += length as u64;
+            match self.writer.filter(|_| length == 0 && !buffer.is_empty()) {
+                None => return Ok(length),
+                Some(writer) if writer.has_ended(patience)? => self.writer = None,
+                Some(_) => patience = (patience * 2).min(CANCEL_LATENCY),
+            }
+        }
     }
 }

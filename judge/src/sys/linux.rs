@@ -1,13 +1,11 @@
-//! Linux: vfork, pidfd, subreapers and `/proc`.
+//! Linux: pidfd, subreapers and `/proc`.
 
 use super::Sample;
-use super::process::{Prepared, keep_children};
-use rustix::process::{Pid, PidfdFlags};
-use std::ffi::{c_int, c_void};
-use std::mem::MaybeUninit;
+use super::process::keep_children;
+use rustix::process::{Pid, PidfdFlags, Signal};
+use std::fs;
 use std::os::fd::{BorrowedFd, OwnedFd};
 use std::time::Duration;
-use std::{fs, io};
 
 /// A static program starts about a third sooner, which is most of the cost of a tiny case.
 pub const STATIC_LINK_FLAGS: &[&str] = &["-Ctarget-feature=+crt-static", "-Crelocation-model=static"];
@@ -20,30 +18,9 @@ pub fn become_warden() {
     _ = rustix::thread::set_name(c"warden");
 }
 
-/// Starts the program, and returns its id with the error if it could not be executed.
-pub(super) fn start(prepared: &Prepared) -> io::Result<(Pid, Option<io::Error>)> {
-    #[repr(align(16))]
-    struct Stack([MaybeUninit<u8>; 32 * 1024]);
-    struct Shared<'a>(&'a Prepared<'a>, c_int);
-
-    extern "C" fn child(shared: *mut c_void) -> c_int {
-        // SAFETY: the parent is suspended until this child execs or ends, so `shared` is ours alone.
-        unsafe {
-            let shared = &mut *shared.cast::<Shared>();
-            libc::prctl(libc::PR_SET_PDEATHSIG, libc::SIGKILL);
-            shared.1 = shared.0.exec();
-            libc::_exit(127)
-        }
-    }
-
-    let mut stack = Stack([MaybeUninit::uninit(); _]);
-    let mut shared = Shared(prepared, 0);
-    let flags = libc::CLONE_VM | libc::CLONE_VFORK | libc::SIGCHLD;
-    // SAFETY: the child runs on its own stack, which outlives it, and neither allocates nor locks.
-    let pid =
-        unsafe { libc::clone(child, stack.0.as_mut_ptr_range().end.cast(), flags, (&raw mut shared).cast()) };
-    let pid = Pid::from_raw(pid.max(0)).ok_or_else(io::Error::last_os_error)?;
-    Ok((pid, (shared.1 != 0).then(|| io::Error::from_raw_os_error(shared.1))))
+/// Makes sure that the program dies with its warden. Only for a child between fork and exec.
+pub(super) fn tie_to_parent() {
+    _ = rustix::process::set_parent_process_death_signal(Some(Signal::KILL));
 }
 
 pub(super) fn exit_notice(pid: Pid) -> Option<OwnedFd> {

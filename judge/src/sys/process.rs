@@ -4,7 +4,7 @@ use super::platform;
 use rustix::event::{PollFd, PollFlags, Timespec};
 use rustix::process::{Pid, Resource, Rlimit, Signal, WaitId, WaitIdOptions};
 use std::ffi::{CStr, CString, c_char, c_int};
-use std::io;
+use std::io::{self, Read};
 use std::os::fd::{AsFd, AsRawFd, BorrowedFd, OwnedFd};
 use std::os::unix::process::ExitStatusExt;
 use std::process::ExitStatus;
@@ -91,7 +91,7 @@ pub struct Launch<'a> {
 }
 
 /// A launch with everything allocated, since nothing may be between fork and exec.
-pub(super) struct Prepared<'a> {
+struct Prepared<'a> {
     arguments: Vec<*const c_char>,
     environment: Vec<*const c_char>,
     folder: &'a CStr,
@@ -123,7 +123,7 @@ impl<'a> Prepared<'a> {
     ///
     /// # Safety
     /// Only for a child between fork and exec.
-    pub(super) unsafe fn exec(&self) -> c_int {
+    unsafe fn exec(&self) -> c_int {
         for (resource, limit) in self.limits {
             if let Err(error) = rustix::process::setrlimit(resource, limit) {
                 return error.raw_os_error();
@@ -157,16 +157,27 @@ pub struct Reaped {
 pub struct Child {
     pid: Pid,
     exit_notice: Option<OwnedFd>,
+    /// Holds an error number if the exec failed; a successful one closes it with nothing written.
+    start_errors: io::PipeReader,
 }
 
 impl Child {
     pub fn spawn(launch: &Launch) -> io::Result<Self> {
-        let (pid, failure) = platform::start(&Prepared::new(launch))?;
-        let child = Self { pid, exit_notice: platform::exit_notice(pid) };
-        match failure {
-            Some(error) => child.finish().and(Err(error)),
-            None => Ok(child),
-        }
+        let prepared = Prepared::new(launch);
+        let (start_errors, error_writer) = io::pipe()?;
+        // Not vfork, after which the program would inherit the warden's peak memory, shared pages and all.
+        // SAFETY: the child makes only system calls before it execs or ends.
+        let pid = unsafe {
+            let pid = libc::fork();
+            if pid == 0 {
+                platform::tie_to_parent();
+                _ = rustix::io::write(&error_writer, &prepared.exec().to_ne_bytes());
+                libc::_exit(127);
+            }
+            pid
+        };
+        let pid = Pid::from_raw(pid.max(0)).ok_or_else(io::Error::last_os_error)?;
+        Ok(Self { pid, exit_notice: platform::exit_notice(pid), start_errors })
     }
 
     pub fn id(&self) -> i32 {
@@ -183,8 +194,9 @@ impl Child {
         !matches!(rustix::process::waitid(WaitId::Pid(self.pid), options), Ok(None))
     }
 
-    /// Kills the child if it still runs, and everything that it left behind.
-    pub fn finish(self) -> io::Result<Reaped> {
+    /// Kills the child if it still runs, and everything that it left behind. It is an error if the
+    /// program never started.
+    pub fn finish(mut self) -> io::Result<Reaped> {
         // The child is not reaped yet, so its id cannot have passed to another process.
         _ = rustix::process::kill_process_group(self.pid, Signal::KILL);
         _ = rustix::process::kill_process(self.pid, Signal::KILL);
@@ -202,7 +214,11 @@ impl Child {
             }
             std::thread::sleep(Duration::from_micros(200));
         }
-        Ok(reaped)
+        let mut number = [0; 4];
+        match self.start_errors.read_exact(&mut number) {
+            Ok(()) => Err(io::Error::from_raw_os_error(i32::from_ne_bytes(number))),
+            Err(_) => Ok(reaped),
+        }
     }
 }
 

@@ -43,7 +43,8 @@ impl Station<'_> {
     pub fn answer(&self, input: &Path, limits: Limits, into: &ScratchFile) -> Result<Option<Judgement>> {
         let brute = self.toolkit.program(Role::Brute).context("there is no brute force")?;
         let (input, stdin) = self.open_clean(input, Spare::CleanInput)?;
-        let (outcome, _) = self.run_as_solution(brute, limits, &input, &stdin, into)?;
+        let (mut outcome, ()) = self.run_as_solution(brute, limits, &input, &stdin, into, |_| ())?;
+        self.collect_named_output(&mut outcome, limits, into)?;
         Ok((!outcome.succeeded()).then(|| helper_failure(brute, &outcome, limits)))
     }
 }

@@ -5,8 +5,8 @@ mod interactive;
 
 use super::Toolkit;
 use crate::check::{self, Examination};
-use crate::compare::Rules;
-use crate::exec::{Cancel, Job, Program, Runner, ScratchFile, remove_tree};
+use crate::compare::{Rules, first_mismatch};
+use crate::exec::{Cancel, Job, Program, Runner, Running, ScratchFile, remove_tree};
 use crate::model::text::{excerpt, printable};
 use crate::model::units::{KIB, MIB};
 use crate::model::{CaseTexts, Compare, Judgement, Limits, Outcome, Stop, Verdict};
@@ -113,15 +113,18 @@ impl<'a> Station<'a> {
     fn judge_batch(&self, trial: Trial, input: &Path, stdin: File) -> Result<(Judgement, Outcome)> {
         // A solution that reads standard input instead of the named file must fail as it would online.
         let stdin = if self.toolkit.settings.input_file.is_some() { File::open("/dev/null")? } else { stdin };
-        let (outcome, answered) =
-            self.run_as_solution(trial.program, trial.limits, input, &stdin, &self.output)?;
+        let compare_early = |running: Running| self.matches_as_written(trial.case, running);
+        let (mut outcome, matched) =
+            self.run_as_solution(trial.program, trial.limits, input, &stdin, &self.output, compare_early)?;
+        let missing_file = self.collect_named_output(&mut outcome, trial.limits, &self.output)?;
         let judgement = if let Some(fault) = check::solution_fault(trial.program, &outcome, trial.limits) {
             fault
-        } else if !answered {
-            let name = printable(self.toolkit.settings.output_file.as_deref().unwrap_or_default());
-            Judgement::new(Verdict::WrongAnswer, format!("did not write the file {name}"))
+        } else if let Some(name) = missing_file {
+            Judgement::new(Verdict::WrongAnswer, format!("did not write the file {}", printable(name)))
         } else if let Some(judgement) = self.run_checkers(trial.case, input)? {
             judgement
+        } else if matched {
+            Judgement::new(Verdict::Accepted, "")
         } else if let Some(expected) = &trial.case.expected {
             self.compare(trial, expected)?
         } else {
@@ -130,35 +133,51 @@ impl<'a> Station<'a> {
         Ok((judgement, outcome))
     }
 
-    /// Runs a program by the problem's rules for input and output, and leaves its answer in `output`.
-    /// Also tells whether there is one: it may have had to write a named file.
-    fn run_as_solution(
+    /// Compares the output while it is written, so that a long one is accepted as soon as it ends.
+    /// Anything but a plain yes is looked into afterwards.
+    fn matches_as_written(&self, case: &Case, running: Running) -> bool {
+        let settings = &self.toolkit.settings;
+        let is_compared = settings.output_file.is_none() && self.toolkit.program(Role::Checker).is_none();
+        let expected = case.expected.as_ref().filter(|_| is_compared).and_then(|path| self.read(path).ok());
+        let (Some(expected), Ok(rules)) = (expected, Rules::of(settings, &case.name)) else { return false };
+        let mut output = self.output.follow(running);
+        matches!(first_mismatch(rules, expected, &mut output), Ok(None)) && output.has_read_all()
+    }
+
+    /// Runs a program in a fresh folder, which holds the input if the problem names a file for it.
+    fn run_as_solution<T>(
         &self,
         program: &Program,
         limits: Limits,
         input: &Path,
         stdin: &File,
         output: &ScratchFile,
-    ) -> Result<(Outcome, bool)> {
-        let settings = &self.toolkit.settings;
+        meanwhile: impl FnOnce(Running) -> T,
+    ) -> Result<(Outcome, T)> {
         let folder = self.runner.fresh_working_folder()?;
-        if let Some(name) = &settings.input_file {
+        if let Some(name) = &self.toolkit.settings.input_file {
             fs::copy(input, folder.join(name)).with_context(cannot_read(input))?;
         }
         let job = Job { folder: Some(folder), ..Job::new(program, limits, stdin, output.emptied()?) };
-        let mut outcome = self.runner.run(&job)?;
-        let Some(written) = settings.output_file.as_ref().map(|name| folder.join(name)) else {
-            return Ok((outcome, true));
-        };
-        let Some(file) = written.metadata().ok().filter(fs::Metadata::is_file) else {
-            return Ok((outcome, false));
-        };
+        self.runner.run_while(&job, meanwhile)
+    }
+
+    /// Where the problem names an output file, takes that as the output. Returns its name if it is missing.
+    fn collect_named_output(
+        &self,
+        outcome: &mut Outcome,
+        limits: Limits,
+        output: &ScratchFile,
+    ) -> Result<Option<&str>> {
+        let Some(name) = &self.toolkit.settings.output_file else { return Ok(None) };
+        let written = self.runner.working_folder.join(name);
+        let Some(file) = written.metadata().ok().filter(fs::Metadata::is_file) else { return Ok(Some(name)) };
         if file.len() > limits.output {
             outcome.broke = Some(Stop::Output);
         } else {
             output.fill(File::open(&written).with_context(cannot_read(&written))?)?;
         }
-        Ok((outcome, true))
+        Ok(None)
     }
 
     fn compare(&self, trial: Trial, expected: &Path) -> Result<Judgement> {
