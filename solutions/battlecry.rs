@@ -24,7 +24,7 @@ const MAX_INPUT_BYTES: usize = 1 << 20;
 const COEFFICIENTS: [i128; 6] = [12, -56, 66, 554, -2292, 2424];
 const DENOMINATOR: i128 = 3;
 
-/// The exact number of checkmates. It reaches 4 * 10^25, which is past 64 bits.
+/// The number of checkmates before the modulus. It reaches 4 * 10^25, which is past 64 bits.
 fn checkmates(side: u32) -> i128 {
     if side < 3 {
         return 0; // The kings would have to touch.
