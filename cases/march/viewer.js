@@ -331,7 +331,7 @@
       : `0 0 ${COLUMNS} ${ROWS}`;
     const label = followsKing
       ? "Around the king"
-      : "The whole board; squares are (row,column) from the top left";
+      : "Whole board, with (row,column) from the top left";
     const picture = svg("svg", { class: "board", viewBox, role: "img", "aria-label": label }, scene);
 
     function draw(played) {
