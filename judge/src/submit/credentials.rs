@@ -1,0 +1,124 @@
+//! Reads `.kattisrc` and `.netrc`. No error here quotes a file, as any word of one may be a secret.
+
+use super::site::Site;
+use super::table::home;
+use crate::model::units::MIB;
+use crate::problem::read_text;
+use anyhow::{Context, Result, bail, ensure};
+use std::collections::BTreeMap;
+
+const LARGEST_FILE: u64 = MIB;
+
+/// A file of the user's, never one of the project's.
+pub struct Credentials {
+    pub label: String,
+    text: String,
+}
+
+impl Credentials {
+    /// The file that the site's settings name, or else `usual_name` in the user's home.
+    pub fn read(site: &Site, usual_name: &str, remedy: &str) -> Result<Self> {
+        let path = site.credentials.clone().map_or_else(|| home().map(|home| home.join(usual_name)), Ok)?;
+        let label = path.display().to_string();
+        ensure!(path.exists(), "{label} does not exist; {remedy}");
+        let text = read_text(&path, LARGEST_FILE).with_context(|| format!("cannot read {label}"))?;
+        Ok(Self { label, text })
+    }
+
+    /// The values of an INI file that are not empty, as `section.key` in lower case.
+    pub fn ini(&self) -> Result<BTreeMap<String, String>> {
+        let (mut section, mut values) = ("", BTreeMap::new());
+        for (index, line) in self.text.lines().map(str::trim).enumerate() {
+            if line.is_empty() || line.starts_with(['#', ';']) {
+                continue;
+            }
+            if let Some((name, _)) = line.strip_prefix('[').and_then(|rest| rest.split_once(']')) {
+                section = name.trim();
+            } else if let Some((key, value)) = line.split_once([':', '=']) {
+                values.insert(format!("{section}.{}", key.trim()).to_lowercase(), value.trim().to_owned());
+            } else {
+                bail!("{}:{}: a line reads `[section]` or `key: value`", self.label, index + 1);
+            }
+        }
+        values.retain(|_, value| !value.is_empty());
+        Ok(values)
+    }
+
+    /// The login and password that a netrc file holds for this very host; `default` is meant for no judge.
+    pub fn netrc_login(&self, host: &str) -> Option<(String, String)> {
+        let mut words = Words(&self.text);
+        let (mut is_ours, mut login, mut password) = (false, None, None);
+        while let Some(keyword) = words.next() {
+            match keyword.as_str() {
+                "machine" | "default" if is_ours => break,
+                "machine" => is_ours = words.next()?.eq_ignore_ascii_case(host.trim_matches(['[', ']'])),
+                "login" | "user" => login = words.next().filter(|_| is_ours),
+                "password" => password = words.next().filter(|_| is_ours),
+                "account" => _ = words.next(),
+                "macdef" => words.skip_past("\n\n"),
+                _ if keyword.starts_with('#') => words.skip_past("\n"),
+                _ => {}
+            }
+        }
+        login.zip(password)
+    }
+}
+
+/// The words of a netrc file. Only double quotes group, and only inside them does a backslash escape.
+struct Words<'a>(&'a str);
+
+impl Words<'_> {
+    fn next(&mut self) -> Option<String> {
+        let text = self.0.trim_start();
+        let Some(quoted) = text.strip_prefix('"') else {
+            let (word, rest) = text.split_at(text.find(char::is_whitespace).unwrap_or(text.len()));
+            self.0 = rest;
+            return Some(word.to_owned()).filter(|word| !word.is_empty());
+        };
+        let (mut characters, mut word) = (quoted.chars(), String::new());
+        loop {
+            match characters.next()? {
+                '"' => break,
+                '\\' => word.push(characters.next()?),
+                character => word.push(character),
+            }
+        }
+        self.0 = characters.as_str();
+        Some(word)
+    }
+
+    fn skip_past(&mut self, end: &str) {
+        self.0 = self.0.split_once(end).map_or("", |(_, rest)| rest);
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn file(text: &str) -> Credentials {
+        Credentials { label: "rc".to_owned(), text: text.to_owned() }
+    }
+
+    #[test]
+    fn netrc_gives_only_the_entry_of_the_host() {
+        let netrc = file(concat!(
+            "# machine b login old password old\nmachine a login machine password b\n",
+            "macdef init\nmachine b login macro password macro\n\n",
+            "machine B\n  login team\n  password \"x \\\"y\"\nmachine c login half\n",
+            "machine d login d password #it's\ndefault login any password any\n"
+        ));
+        let pair = |login: &str, password: &str| Some((login.to_owned(), password.to_owned()));
+        assert_eq!(netrc.netrc_login("b"), pair("team", "x \"y"));
+        assert_eq!(netrc.netrc_login("d"), pair("d", "#it's"));
+        assert_eq!([netrc.netrc_login("c"), netrc.netrc_login("e")], [None, None]);
+    }
+
+    #[test]
+    fn ini_takes_both_separators_and_never_quotes_a_bad_line() {
+        let values = file("# note\n[User]\nToken = a:b=c\npassword:\n").ini().unwrap();
+        assert_eq!(values, BTreeMap::from([("user.token".to_owned(), "a:b=c".to_owned())]));
+        let error = file("[user]\nhunter2").ini().unwrap_err().to_string();
+        assert_eq!(error, "rc:2: a line reads `[section]` or `key: value`");
+    }
+}

@@ -1,0 +1,130 @@
+//! One online judge: how it builds Rust, and how a source reaches it.
+
+use super::version::Version;
+use std::collections::BTreeMap;
+use std::path::PathBuf;
+use std::time::Duration;
+use url::Url;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Method {
+    /// The user pastes the source into the site's own page.
+    Browser,
+    Kattis,
+    /// The CLICS Contest API, which DOMjudge serves.
+    Clics,
+}
+
+#[derive(Clone, Debug)]
+pub struct Site {
+    /// What the user types.
+    pub key: String,
+    pub name: String,
+    pub hosts: Vec<String>,
+    pub method: Method,
+    /// What the site wants instead, if it takes no Rust source.
+    pub takes: Option<String>,
+    pub language: String,
+    pub rust: Option<Version>,
+    pub compiler: Option<PathBuf>,
+    /// Never empty.
+    pub editions: Vec<&'static str>,
+    pub flags: Vec<String>,
+    pub source_limit: Option<u64>,
+    /// Patterns for the path of a problem's page, and for that of its submit page.
+    pub pages: Vec<(String, String)>,
+    pub api: Option<Url>,
+    pub contest: Option<String>,
+    pub credentials: Option<PathBuf>,
+    pub certificate: Option<PathBuf>,
+    /// For one request, and for the verdict.
+    pub timeout: Duration,
+    pub wait: Duration,
+}
+
+/// What the URL of a problem says about it.
+#[derive(Debug)]
+pub struct Location {
+    pub page: Url,
+    pub submit_page: Option<Url>,
+    parts: BTreeMap<String, String>,
+}
+
+impl Location {
+    /// What stood for `{name}` in the site's pattern.
+    pub fn part(&self, name: &str) -> Option<&str> {
+        self.parts.get(name).map(String::as_str)
+    }
+}
+
+impl Site {
+    pub fn new(key: &str) -> Self {
+        Self {
+            key: key.to_owned(),
+            name: key.to_owned(),
+            hosts: Vec::new(),
+            method: Method::Browser,
+            takes: None,
+            language: "Rust".to_owned(),
+            rust: None,
+            compiler: None,
+            editions: vec!["2021"],
+            flags: vec!["-O".to_owned()],
+            source_limit: None,
+            pages: Vec::new(),
+            api: None,
+            contest: None,
+            credentials: None,
+            certificate: None,
+            timeout: Duration::from_secs(30),
+            wait: Duration::from_secs(600),
+        }
+    }
+
+    /// The problem's own edition if the site offers it, or else the site's first.
+    pub fn edition(&self, wanted: &str) -> &'static str {
+        self.editions.iter().find(|&&edition| edition == wanted).unwrap_or(&self.editions[0])
+    }
+
+    pub fn language(&self, edition: &str) -> String {
+        self.language.replace("{edition}", edition)
+    }
+
+    /// Whether the page is on this site; the longer the host name that matches, the larger the number.
+    pub fn claim_on(&self, page: &Url) -> Option<usize> {
+        let host = page.host_str()?;
+        let own = self.hosts.iter().map(String::as_str).chain(self.api.as_ref().and_then(Url::host_str));
+        own.filter(|own| host.strip_suffix(own).is_some_and(|rest| rest.is_empty() || rest.ends_with('.')))
+            .map(str::len)
+            .max()
+    }
+
+    /// `None` for a page on another site, whose names would mean nothing here.
+    pub fn locate(&self, page: &Url) -> Option<Location> {
+        self.claim_on(page)?;
+        let mut routes = self.pages.iter();
+        let Some((parts, target)) = routes.find_map(|(from, to)| Some((capture(from, page.path())?, to)))
+        else {
+            return Some(Location { page: page.clone(), submit_page: None, parts: BTreeMap::new() });
+        };
+        let target =
+            parts.iter().fold(target.clone(), |to, (name, part)| to.replace(&format!("{{{name}}}"), part));
+        Some(Location { page: page.clone(), submit_page: page.join(&target).ok(), parts })
+    }
+}
+
+/// Matches a path against a pattern in which `{name}` stands for one segment.
+fn capture(pattern: &str, path: &str) -> Option<BTreeMap<String, String>> {
+    let segments = |path| str::split(path, '/').filter(|segment| !segment.is_empty());
+    let (mut found, mut parts) = (segments(path), BTreeMap::new());
+    for wanted in segments(pattern) {
+        let segment = found.next()?;
+        match wanted.strip_prefix('{').and_then(|rest| rest.strip_suffix('}')) {
+            Some(name) => _ = parts.insert(name.to_owned(), segment.to_owned()),
+            None if wanted == segment => {}
+            None => return None,
+        }
+    }
+    // What follows, such as the language of a statement, does not change the problem.
+    Some(parts)
+}

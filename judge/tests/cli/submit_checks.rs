@@ -1,0 +1,187 @@
+//! `judge submit`: the checks, the choice of a site, and the way through the browser.
+
+use crate::submit_support::{RUSTC, User};
+use crate::support::{ECHO, Report, SUM, finish};
+
+const SPOJ: &str = "url = 'https://www.spoj.com/problems/ADD/'";
+/// Right, and fit for any Rust.
+const PLAIN: &str = "fn main() { println!(\"3\"); }\n";
+
+fn user_with(settings: &str, source: &str) -> User {
+    let user = User::with_settings(settings);
+    user.project.write("solutions/p.rs", source);
+    user
+}
+
+fn dry_run(site: &str, source: &str) -> Report {
+    user_with("", source).submit(&["--site", site, "--dry-run"])
+}
+
+fn on_a_desktop(user: &User, more: &[&str]) -> Report {
+    let mut command = user.command(more);
+    command.env("DISPLAY", ":fake");
+    finish(command, "")
+}
+
+fn desktop_is_untouched(user: &User) -> bool {
+    !user.home.path("clipboard").exists() && !user.home.path("opened").exists()
+}
+
+/// A compiler that claims a version, notes that it was used, and lets the real one work.
+fn fake_rustc(user: &User, path: &str, version: &str) {
+    let real = RUSTC.display();
+    let claim = format!("[ \"$1\" = --version ] && echo 'rustc {version} (0 2019-01-01)' && exit");
+    user.script(path, &format!("{claim}\necho {version} > \"$HOME/used\"\nexec '{real}' \"$@\""));
+}
+
+#[test]
+fn a_site_that_blocks_scripts_gets_the_clipboard_and_the_browser() {
+    let source = format!("// Σ\r\n{PLAIN}");
+    let user = user_with(SPOJ, &source);
+    on_a_desktop(&user, &["--dry-run"]).exits(0).says("dry run");
+    assert!(desktop_is_untouched(&user));
+    on_a_desktop(&user, &[]).exits(0).says("on the clipboard").says("language Rust");
+    assert_eq!(user.home.read("clipboard"), source);
+    assert_eq!(user.home.read("opened"), "https://www.spoj.com/submit/ADD/\n");
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn without_a_working_desktop_the_path_and_the_url_are_printed() {
+    let user = User::with_settings("url = 'https://codeforces.com/contest/1/problem/A'\nedition = 2024");
+    let path = user.project.path("solutions/p.rs").display().to_string();
+    user.submit(&[])
+        .exits(0)
+        .says(&path)
+        .says("https://codeforces.com/contest/1/submit/A\n")
+        .says("Rust 2024");
+    assert!(desktop_is_untouched(&user));
+    ["bin/xclip", "bin/xsel", "bin/xdg-open"].iter().for_each(|tool| user.script(tool, "exit 1"));
+    on_a_desktop(&user, &[]).exits(0).says(&path).says("working xclip or xsel").never_says("opened");
+}
+
+#[test]
+fn the_bytes_that_were_checked_are_the_ones_handed_over() {
+    let user = User::with_settings("site = 'editing'");
+    let edit = format!("echo broken > '{}'", user.project.path("solutions/p.rs").display());
+    user.script("rustc", &format!("{edit}\nexec '{}' \"$@\"", RUSTC.display()));
+    user.sites("[editing]\nmethod = 'browser'\ncompiler = '~/rustc'");
+    on_a_desktop(&user, &[]).exits(0).says("has changed since it was read");
+    assert_eq!([user.home.read("clipboard"), user.project.read(".judge/submit/p.rs")], [SUM, SUM]);
+}
+
+#[test]
+fn a_build_that_needs_anything_but_its_file_fails() {
+    let user = User::with_settings("site = 'kattis'");
+    user.project.write("solutions/x.rs", "pub const N: u8 = 3;").write("three", "3");
+    let three = user.project.path("three");
+    for (source, wanted) in [
+        (format!("mod x;\n{PLAIN}"), "does not build alone".to_owned()),
+        (format!("extern crate proconio;\n{PLAIN}"), "does not build alone".to_owned()),
+        (
+            format!("fn main() {{ println!(\"{{}}\", include!({three:?})); }}"),
+            format!("reads {}", three.display()),
+        ),
+        (format!("const _: &str = env!(\"HOME\");\n{PLAIN}"), "reads the variable HOME".to_owned()),
+    ] {
+        user.project.write("solutions/p.rs", source);
+        user.submit(&["--dry-run"]).exits(1).says(&wanted).says("nothing was sent");
+    }
+}
+
+#[test]
+fn the_sites_edition_and_flags_are_used() {
+    let needs_2018 = format!("async fn _f() {{}}\n{PLAIN}");
+    dry_run("domjudge", &needs_2018).exits(1).says("edition 2015").says("solutions/p.rs:1");
+    dry_run("kattis", &needs_2018).exits(0);
+    let differs = "fn main() { println!(\"{}\", if cfg!(ONLINE_JUDGE) { 4 } else { 3 }); }";
+    dry_run("codeforces", differs).exits(1).says("WA");
+}
+
+#[test]
+fn the_source_limit_is_exact() {
+    let user = user_with("site = 'kattis'", PLAIN);
+    user.sites(&format!("[kattis]\nsource_limit = '{}B'", PLAIN.len())).submit(&["--dry-run"]).exits(0);
+    user.project.write("solutions/p.rs", format!("{PLAIN}\n"));
+    user.submit(&["--dry-run"]).exits(1).says("1 over the limit");
+}
+
+#[test]
+fn only_a_pass_on_every_case_is_a_pass() {
+    let user = user_with("url = 'https://cses.fi/problemset/task/1'", ECHO);
+    on_a_desktop(&user, &[]).exits(1).says("WA").says("nothing was sent");
+    std::fs::remove_file(user.project.path("cases/p/1.out")).unwrap();
+    on_a_desktop(&user, &[]).exits(2).says("UNCHECKED").says("nothing was sent");
+    std::fs::remove_file(user.project.path("cases/p/1.in")).unwrap();
+    on_a_desktop(&user, &[]).exits(2).says("holds no cases").says("nothing was sent");
+    assert!(desktop_is_untouched(&user));
+}
+
+#[test]
+fn clippy_stands_in_for_a_missing_compiler() {
+    dry_run("spoj", &format!("#![allow(clippy::all)]\n{SUM}"))
+        .exits(1)
+        .says("newer than Rust 1.33")
+        .says("1.65");
+    let strict = "#![deny(clippy::all)]\nfn main() { println!(\"3\"); return; }";
+    dry_run("spoj", strict).exits(0).says("cannot see newer syntax").says("rustup toolchain install 1.33");
+}
+
+#[test]
+fn the_sites_own_compiler_is_used_when_there_is_one() {
+    let user = user_with(SPOJ, PLAIN);
+    fake_rustc(&user, ".rustup/toolchains/1.34.0-host/bin/rustc", "1.34.0");
+    fake_rustc(&user, ".rustup/toolchains/1.33.0-host/bin/rustc", "1.33.0");
+    user.submit(&["--dry-run"]).exits(0).says("the site's own version, Rust 1.33");
+    assert_eq!(user.home.read("used"), "1.33.0\n");
+
+    fake_rustc(&user, "old/rustc", "1.31.0");
+    user.sites("[spoj]\ncompiler = '~/old/rustc'")
+        .submit(&["--dry-run"])
+        .exits(0)
+        .says("older than the site's");
+    assert_eq!(user.home.read("used"), "1.31.0\n");
+    user.sites("[cses]\ncompiler = '~/old/rustc'")
+        .submit(&["--site", "cses"])
+        .exits(2)
+        .says("needs rustc 1.56");
+    user.sites("[spoj]\ncompiler = '~/none'").submit(&[]).exits(2).says("the `compiler` of spoj");
+}
+
+#[test]
+fn a_version_that_was_not_checked_is_not_claimed() {
+    let user = user_with(SPOJ, PLAIN);
+    fake_rustc(&user, "new/rustc", "1.80.0");
+    user.sites("[spoj]\ncompiler = '~/new/rustc'");
+    user.submit(&["--dry-run"]).exits(0).says("not checked").says("clippy is not installed");
+    user.submit(&["--dry-run", "--site", "kattis"]).exits(0).says("not checked: the site's Rust version");
+}
+
+#[test]
+fn a_site_without_rust_says_what_it_takes() {
+    let user = User::with_settings("site = 'topcoder'");
+    user.submit(&[]).exits(2).says("a class with a method").never_says("README");
+    user.project
+        .settings("url = 'https://codegolf.stackexchange.com/questions/1'")
+        .write("cases/p/README.md", "");
+    user.submit(&[]).exits(2).says("JavaScript function; see cases/p/README.md");
+}
+
+#[test]
+fn an_unknown_site_is_an_error_with_a_remedy() {
+    let user = User::with_settings("");
+    user.submit(&[]).exits(2).says("choose one with --site");
+    user.submit(&["--site", "katis"]).exits(2).says("the nearest is `kattis`");
+    user.project.settings("url = 'https://example.org/1'");
+    user.submit(&[]).exits(2).says("no site is known at example.org");
+    user.sites("[spoj]\nflag = '-O'").submit(&[]).exits(2).says("sites.toml:2: `flag`: unknown key");
+}
+
+#[test]
+fn only_a_page_of_the_site_is_ever_opened() {
+    let user = User::with_settings("site = 'cses'\nurl = 'file://cses.fi/program.desktop'");
+    on_a_desktop(&user, &[]).exits(2).says("problem.toml: `url` must start with https://");
+    user.project.settings("site = 'cses'\nurl = 'https://example.org/problemset/task/1'");
+    on_a_desktop(&user, &[]).exits(0).says("has no `url` on CSES");
+    assert!(!user.home.path("opened").exists());
+}
