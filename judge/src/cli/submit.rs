@@ -75,7 +75,7 @@ fn check(submission: &Submission, invocation: &Invocation) -> Result<Status> {
     let site = &submission.site;
     let mut facts: Vec<String> = site.rust.iter().map(|version| format!("Rust {version}")).collect();
     facts.push(format!("edition {}", submission.edition));
-    facts.extend((!site.flags.is_empty()).then(|| console::shell_command(&site.flags)));
+    facts.extend((!site.flags.is_empty()).then(|| printable(site.flags.join(" "))));
     let heading = printable(format!("{} for {}", submission.label(), site.name));
     say(format_args!("{}  {}", paint(BOLD, heading), paint(DIM, facts.join(" · "))));
 
@@ -96,7 +96,7 @@ fn show_step(step: &Step) {
     };
     let mark = paint(style.bold(), format_args!("{mark:3}"));
     say(format_args!("  {mark} {:8}{}", step.subject, printable(&step.text)));
-    if let Some(hint) = &step.hint {
+    for hint in &step.hints {
         say(format_args!("{:14}{}", "", paint(DIM, printable(hint))));
     }
 }

@@ -15,6 +15,8 @@ use std::path::{Path, PathBuf};
 
 const LINT: &str = "clippy::incompatible_msrv";
 const FIRST_WITH_LINT: Version = Version(78);
+/// What rustc says of a module, a crate or an included file that it cannot find.
+const SIGNS_OF_MISSING_FILES: [&str; 5] = ["E0583", "E0463", "E0432", "E0433", "couldn't read"];
 const PRODUCT: &str = "program";
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -30,16 +32,17 @@ pub struct Step {
     pub subject: &'static str,
     pub mark: Mark,
     pub text: String,
-    pub hint: Option<String>,
+    pub hints: Vec<String>,
 }
 
 impl Step {
     fn new(subject: &'static str, mark: Mark, text: String) -> Self {
-        Self { subject, mark, text, hint: None }
+        Self { subject, mark, text, hints: Vec::new() }
     }
 
-    fn with_hint(self, hint: impl Into<String>) -> Self {
-        Self { hint: Some(hint.into()), ..self }
+    fn with_hint(mut self, hint: impl Into<String>) -> Self {
+        self.hints.push(hint.into());
+        self
     }
 }
 
@@ -118,11 +121,11 @@ impl<'a> Workshop<'a> {
         let flags = ["--color=always", "--emit=link,dep-info", "--crate-type=bin"];
         let (outcome, printed) = self.run(&self.compiler.path, &flags)?;
         if !outcome.succeeded() {
-            (self.builder.sink)(Event::CompilerOutput(&rejection(&self.label, &outcome, printed)?));
+            let errors = rejection(&self.label, &outcome, printed)?;
+            (self.builder.sink)(Event::CompilerOutput(&errors));
             let edition = self.submission.edition;
             let text = format!("does not build alone with rustc {release}, edition {edition}");
-            let hint = "the site gets this one file, so `mod x;`, `include!` and crates do not work";
-            return Ok(Step::new("build", Mark::Failed, text).with_hint(hint));
+            return Ok(Step { hints: self.suspects(&errors), ..Step::new("build", Mark::Failed, text) });
         }
         let rules = fs::read(self.products.join(PRODUCT).with_extension("d"));
         let rules = rules.context("the compiler did not list the files that it read")?;
@@ -134,6 +137,26 @@ impl<'a> Workshop<'a> {
                     .with_hint("put all that the solution needs in its one file")
             }
         })
+    }
+
+    /// The differences from `judge run` that may have caused these errors.
+    fn suspects(&self, errors: &str) -> Vec<String> {
+        let Submission { site, problem, edition, .. } = self.submission;
+        let mut suspects = Vec::new();
+        if SIGNS_OF_MISSING_FILES.iter().any(|sign| errors.contains(sign)) {
+            suspects
+                .push("the site gets this one file, so `mod x;`, `include!` and crates do not work".into());
+        }
+        if *edition != problem.settings.edition {
+            let usual = problem.settings.edition;
+            suspects
+                .push(format!("`judge run` uses edition {usual}; if the site does too, set its `edition`"));
+        }
+        if let Some(wanted) = site.rust.filter(|&wanted| self.compiler.version < wanted) {
+            suspects
+                .push(format!("the site's Rust {wanted} is newer than this compiler, and may accept more"));
+        }
+        suspects
     }
 
     fn version(&self) -> Result<Step> {

@@ -11,7 +11,7 @@ use anyhow::{Context, Result, ensure};
 use std::path::{Path, PathBuf};
 use std::{env, fs};
 
-/// From this version on, `RUSTC_BOOTSTRAP=-1` turns unstable features off. Before it, any value turns them on.
+/// From here on, `RUSTC_BOOTSTRAP=-1` turns unstable features off; an older rustc may turn them on for it.
 const FIRST_TO_FEIGN_STABLE: Version = Version(84);
 
 pub struct Compiler {

@@ -35,7 +35,10 @@ impl Credentials {
             if let Some((name, _)) = line.strip_prefix('[').and_then(|rest| rest.split_once(']')) {
                 section = name.trim();
             } else if let Some((key, value)) = line.split_once([':', '=']) {
-                values.insert(format!("{section}.{}", key.trim()).to_lowercase(), value.trim().to_owned());
+                let key = format!("{section}.{}", key.trim()).to_lowercase();
+                // Any character can be part of a password.
+                let value = if key.ends_with(".password") { value.trim() } else { bare(value) };
+                values.insert(key, value.to_owned());
             } else {
                 bail!("{}:{}: a line reads `[section]` or `key: value`", self.label, index + 1);
             }
@@ -62,6 +65,13 @@ impl Credentials {
         }
         login.zip(password)
     }
+}
+
+/// A value without the comment after it, or the quotes around it.
+fn bare(value: &str) -> &str {
+    let mut starts = value.match_indices(['#', ';']).map(|(start, _)| &value[..start]);
+    let before_comment = starts.find(|before| before.ends_with(char::is_whitespace));
+    before_comment.unwrap_or(value).trim().trim_matches(['"', '\''])
 }
 
 /// The words of a netrc file. Only double quotes group, and only inside them does a backslash escape.
@@ -112,6 +122,13 @@ mod tests {
         assert_eq!(netrc.netrc_login("b"), pair("team", "x \"y"));
         assert_eq!(netrc.netrc_login("d"), pair("d", "#it's"));
         assert_eq!([netrc.netrc_login("c"), netrc.netrc_login("e")], [None, None]);
+    }
+
+    #[test]
+    fn ini_drops_quotes_and_comments_except_from_a_password() {
+        let values =
+            file("[user]\npassword: \"a\" #b\ntoken: 'c#d' ; note\nusername: e # note").ini().unwrap();
+        assert_eq!(values.into_values().collect::<Vec<_>>(), ["\"a\" #b", "c#d", "e"]);
     }
 
     #[test]

@@ -65,7 +65,7 @@ pub fn connect(submission: &Submission, sink: Sink) -> Result<Box<dyn Remote>> {
 pub fn send(remote: &dyn Remote, submission: &Submission) -> Result<String> {
     remote.upload(submission).map_err(|Failure { message, may_have_arrived, .. }| match may_have_arrived {
         true => anyhow!(
-            "{message}\nthe submission may have arrived, so it was not sent again; look at {} before you retry",
+            "{message}\nthe submission may have arrived, so it was not sent again; check {} first",
             remote.history()
         ),
         false => anyhow!("{message}\nnothing was submitted"),

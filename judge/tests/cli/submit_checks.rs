@@ -76,7 +76,7 @@ fn a_build_that_needs_anything_but_its_file_fails() {
     user.project.write("solutions/x.rs", "pub const N: u8 = 3;").write("three", "3");
     let three = user.project.path("three");
     for (source, wanted) in [
-        (format!("mod x;\n{PLAIN}"), "does not build alone".to_owned()),
+        (format!("mod x;\n{PLAIN}"), "the site gets this one file".to_owned()),
         (format!("extern crate proconio;\n{PLAIN}"), "does not build alone".to_owned()),
         (
             format!("fn main() {{ println!(\"{{}}\", include!({three:?})); }}"),
@@ -92,7 +92,7 @@ fn a_build_that_needs_anything_but_its_file_fails() {
 #[test]
 fn the_sites_edition_and_flags_are_used() {
     let needs_2018 = format!("async fn _f() {{}}\n{PLAIN}");
-    dry_run("domjudge", &needs_2018).exits(1).says("edition 2015").says("solutions/p.rs:1");
+    dry_run("domjudge", &needs_2018).exits(1).says("solutions/p.rs:1").says("`judge run` uses edition 2021");
     dry_run("kattis", &needs_2018).exits(0);
     let differs = "fn main() { println!(\"{}\", if cfg!(ONLINE_JUDGE) { 4 } else { 3 }); }";
     dry_run("codeforces", differs).exits(1).says("WA");

@@ -29,7 +29,10 @@ fn domjudge(contests: &[&str], upload: Response, polls: &[Value]) -> Server {
             "GET /api/contests" => reply(200, &contests),
             "GET /api/contests/wf/problems" => reply(
                 200,
-                json!([{"id": "add", "label": "P", "name": "Add\u{1b}"}, {"id": "p2", "label": "Q", "name": "P"}]),
+                json!([
+                    {"id": "add", "label": "P", "name": "Add\u{1b}"},
+                    {"id": "p2", "label": "Q", "name": "P"},
+                ]),
             ),
             "GET /api/contests/wf/languages" => reply(200, json!([{"id": "cpp"}, {"id": "rust"}])),
             "GET /api/contests/wf/judgement-types" => {
