@@ -12,6 +12,7 @@ mod problem;
 mod report;
 mod run;
 mod stress;
+mod submit;
 mod sys;
 
 /// Runs the command line of this process. It forks, so call it before starting any thread.

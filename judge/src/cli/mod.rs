@@ -6,6 +6,7 @@ mod new;
 mod options;
 mod run;
 mod stress;
+mod submit;
 mod watch;
 
 use crate::exec::{self, Cancel};
@@ -44,6 +45,8 @@ enum Command {
     Stress(stress::StressArguments),
     /// Make a stored failing case as small as possible, and save that beside it
     Shrink(stress::ShrinkArguments),
+    /// Check a solution as the site will see it, then send it or hand it to the browser
+    Submit(submit::Arguments),
     /// Print a completion script for a shell
     Completions { shell: clap_complete::Shell },
 }
@@ -79,6 +82,7 @@ fn dispatch(cli: Cli) -> Result<Status> {
         Command::List => list::main(),
         Command::Stress(arguments) => stress::stress(&arguments, &invocation),
         Command::Shrink(arguments) => stress::shrink(&arguments, &invocation),
+        Command::Submit(arguments) => submit::main(&arguments, &invocation),
         Command::Completions { shell } => {
             let mut script = Vec::new();
             clap_complete::generate(shell, &mut Cli::command(), "judge", &mut script);

@@ -101,7 +101,7 @@ fn assign(settings: &mut Settings, key: &str, value: &DeValue) -> Result<(), Str
     Ok(())
 }
 
-fn unknown_key(key: &str, known: &[&str]) -> String {
+pub fn unknown_key(key: &str, known: &[&str]) -> String {
     format!("unknown key; the nearest is `{}`", nearest(key, known.iter().copied()).unwrap_or_default())
 }
 
@@ -149,7 +149,7 @@ fn contradiction(settings: &Settings) -> Option<(&'static str, &'static str)> {
 }
 
 /// Any single value as text, so that `2`, `2.0` and `"2"` mean the same.
-fn scalar(value: &DeValue) -> Result<String, String> {
+pub fn scalar(value: &DeValue) -> Result<String, String> {
     match value {
         DeValue::String(text) => Ok(text.trim().to_owned()),
         DeValue::Integer(integer) if integer.radix() == 10 => Ok(integer.as_str().to_owned()),
@@ -164,7 +164,7 @@ fn number(value: &DeValue) -> Result<f64, String> {
     number.ok_or_else(|| "the value must be a finite number".to_owned())
 }
 
-fn choice<T: Copy>(value: &DeValue, choices: &[(&str, T)]) -> Result<T, String> {
+pub fn choice<T: Copy>(value: &DeValue, choices: &[(&str, T)]) -> Result<T, String> {
     let word = scalar(value)?;
     let names = || choices.iter().map(|&(name, _)| name);
     choices.iter().find(|(name, _)| name.eq_ignore_ascii_case(&word)).map(|&(_, chosen)| chosen).ok_or_else(

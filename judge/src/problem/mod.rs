@@ -2,7 +2,7 @@
 
 mod cases;
 mod clean;
-mod config;
+pub mod config;
 mod manifest;
 mod root;
 pub mod scores;
