@@ -1,0 +1,29 @@
+//! Tells when a whole contest has come: its problems share an id and state their number.
+
+use super::Payload;
+use std::collections::BTreeMap;
+
+#[derive(Default)]
+pub struct Batches {
+    /// How many problems are still to come, by the id of an unfinished batch.
+    awaited: BTreeMap<String, usize>,
+    has_begun: bool,
+}
+
+impl Batches {
+    pub fn count(&mut self, payload: &Payload) {
+        self.has_begun = true;
+        if let Some(batch) = &payload.batch {
+            let left = self.awaited.remove(&batch.id).unwrap_or(batch.size).saturating_sub(1);
+            self.awaited.extend((left > 0).then(|| (batch.id.clone(), left)));
+        }
+    }
+
+    pub fn awaited(&self) -> usize {
+        self.awaited.values().fold(0, |sum, &left| sum.saturating_add(left))
+    }
+
+    pub fn are_complete(&self) -> bool {
+        self.has_begun && self.awaited.is_empty()
+    }
+}

@@ -1,0 +1,175 @@
+//! Saves a received problem. Nothing that exists is ever changed.
+
+use super::name::{self, Identity};
+use super::payload::{Payload, Sample};
+use crate::import::{settings_file, starting_source};
+use crate::model::Settings;
+use crate::model::units::{self, MIB};
+use crate::problem::{Case, Problem, Role, Root, SETTINGS_FILE, read_text, store};
+use anyhow::Result;
+use std::collections::HashMap;
+use std::path::Path;
+
+/// No sample is larger, so a larger file is no copy of one.
+const LARGEST_SAMPLE: u64 = super::http::LARGEST_BODY as u64;
+
+pub struct Saved {
+    pub problem: Problem,
+    pub made_solution: bool,
+    pub new_samples: usize,
+    pub notes: Vec<String>,
+}
+
+pub fn save(root: &Root, payload: &Payload) -> Result<Saved> {
+    let mut notes = Vec::new();
+    let settings = payload.settings(&mut notes)?;
+    let name = choose_name(root, payload)?;
+    let folder = root.case_folder(&name);
+    store::make_folder(&root.solution_folder())?;
+    store::make_folder(&folder)?;
+    // First, because its URL is how the problem is known again after a failure further down.
+    let is_new = store::create(
+        &folder.join(SETTINGS_FILE),
+        settings_file::render(&payload.name, &settings).as_bytes(),
+    )?;
+    let problem = Problem::load(root, &name)?;
+    if !is_new {
+        notes = differences(&settings, &problem.settings).into_iter().collect();
+        if let (Some(url), None) = (&settings.url, &problem.settings.url) {
+            notes.push(format!("problem.toml does not say where to submit; add `url = {url:?}`"));
+        }
+    }
+    let made_solution = root.add_solution(&name, &starting_source(&problem.settings))?;
+
+    let new_samples = if settings.interactive || problem.settings.interactive {
+        if !problem.has(Role::Interactor) {
+            notes.push(format!(
+                "interactive: to judge it, write {}/interactor.rs and add a case for it",
+                root.label(&folder)
+            ));
+        }
+        add_transcripts(&folder, &payload.tests)?
+    } else {
+        if is_new && payload.tests.iter().any(|sample| sample.output.split_whitespace().any(is_decimal)) {
+            notes.push("the answers hold decimals; if the statement allows an error, set `float_tolerance` in problem.toml".into());
+        }
+        add_samples(&problem, &payload.tests, &mut notes)?
+    };
+    Ok(Saved { problem, made_solution, new_samples, notes })
+}
+
+fn is_decimal(token: &str) -> bool {
+    token.contains('.') && token.parse::<f64>().is_ok()
+}
+
+fn differences(page: &Settings, kept: &Settings) -> Option<String> {
+    let facts = |settings: &Settings| {
+        let mut facts = vec![units::time_limit(settings.time_limit), units::size(settings.memory_limit)];
+        facts.extend([&settings.input_file, &settings.output_file].into_iter().flatten().cloned());
+        facts.extend(settings.interactive.then(|| "interactive".to_owned()));
+        facts.join(", ")
+    };
+    (facts(page) != facts(kept))
+        .then(|| format!("problem.toml is left as it is, though the page says {}", facts(page)))
+}
+
+/// The identity of a saved problem, and the comment that opens its settings. These are read line by line,
+/// so that a mistake elsewhere in the file does not make a second copy of the problem.
+fn origin(root: &Root, name: &str) -> (Identity, Option<String>) {
+    let text = read_text(&root.case_folder(name).join(SETTINGS_FILE), MIB).unwrap_or_default();
+    let mut lines = text.lines().filter_map(|line| line.parse::<toml::Table>().ok());
+    let identity = lines.find_map(|line| Some(Identity::of(line.get("url")?.as_str()?)));
+    (
+        identity.unwrap_or(Identity::Unknown),
+        text.lines().next().filter(|line| line.starts_with('#')).map(String::from),
+    )
+}
+
+/// The name that the problem has already, even if the user changed it, or else a free one.
+fn choose_name(root: &Root, payload: &Payload) -> Result<String> {
+    let identity = Identity::of(&payload.url);
+    let heading = settings_file::heading(&payload.name);
+    let names = root.problem_names()?;
+    let is_same = |name: &&String| match origin(root, name) {
+        (saved, _) if saved != identity => false,
+        (Identity::Code { .. }, _) => true,
+        (Identity::Page(_), title) => title.is_none_or(|title| title == heading),
+        (Identity::Unknown, title) => title.is_some_and(|title| title == heading),
+    };
+    let mut candidates = name::candidates(&payload.url, &payload.name).peekable();
+    // The user may have made a copy under another name.
+    let usual = names.iter().find(|&name| Some(name) == candidates.peek());
+    if let Some(name) = usual.into_iter().chain(&names).find(is_same) {
+        return Ok(name.clone());
+    }
+    let is_free = |name: &String| !names.iter().any(|taken| taken.eq_ignore_ascii_case(name));
+    let found = candidates.find(|name| is_free(name) || was_begun_by_hand(root, name, &identity, payload));
+    Ok(found.expect("the candidates do not end"))
+}
+
+/// Whether a problem of the right name but with no URL is this one, and not a namesake.
+fn was_begun_by_hand(root: &Root, name: &str, identity: &Identity, payload: &Payload) -> bool {
+    if origin(root, name).0 != Identity::Unknown || *identity == Identity::Unknown {
+        return false;
+    }
+    // Nobody calls another problem `118a`, but `sort` may be anything.
+    let is_unmistakable =
+        matches!(identity, Identity::Code { .. }) && name.contains(|c: char| c.is_ascii_digit());
+    let cases = Problem::load(root, name).and_then(|problem| known_cases(&problem));
+    is_unmistakable
+        || cases.is_ok_and(|cases| {
+            cases.is_empty() || payload.tests.iter().any(|sample| cases.contains_key(&essence(&sample.input)))
+        })
+}
+
+/// A text without the blanks that an editor may add or drop.
+fn essence(text: &str) -> u128 {
+    let lines: Vec<&str> = text.trim_end().lines().map(str::trim_end).collect();
+    xxhash_rust::xxh3::xxh3_128(lines.join("\n").as_bytes())
+}
+
+fn essence_of_file(path: &Path) -> Option<u128> {
+    read_text(path, LARGEST_SAMPLE).ok().map(|text| essence(&text))
+}
+
+/// The problem's cases by the essence of their input.
+fn known_cases(problem: &Problem) -> Result<HashMap<u128, Case>> {
+    let (cases, _) = problem.cases_in(&problem.folder)?;
+    Ok(cases.into_iter().filter_map(|case| Some((essence_of_file(&case.input)?, case))).collect())
+}
+
+/// A sample is new if no case has its input: the user may have renamed the case, or corrected its answer.
+fn add_samples(problem: &Problem, samples: &[Sample], notes: &mut Vec<String>) -> Result<usize> {
+    let known = known_cases(problem)?;
+    let mut added = 0;
+    for Sample { input, output } in samples {
+        match known.get(&essence(input)) {
+            None => {
+                problem.save_case(
+                    &problem.next_case_name("sample-")?,
+                    input.as_bytes(),
+                    Some(output.as_bytes()),
+                    false,
+                )?;
+                added += 1;
+            }
+            Some(case) if case.expected.as_deref().and_then(essence_of_file) != Some(essence(output)) => {
+                notes
+                    .push(format!("case {} is left as it is, though the page has another answer", case.name));
+            }
+            Some(_) => {}
+        }
+    }
+    Ok(added)
+}
+
+/// The samples of an interactive problem are the two halves of a talk: worth reading, but not cases.
+fn add_transcripts(folder: &Path, samples: &[Sample]) -> Result<usize> {
+    let mut added = 0;
+    for (Sample { input, output }, number) in samples.iter().zip(1..) {
+        let text = format!("The interactor says:\n{input}\nThe solution says:\n{output}");
+        added +=
+            usize::from(store::create(&folder.join(format!("transcript-{number}.txt")), text.as_bytes())?);
+    }
+    Ok(added)
+}

@@ -1,0 +1,89 @@
+//! Writes a draft into a hidden folder, checks it there, and moves it into place in one step.
+
+use super::draft::{Content, Draft};
+use super::package::Package;
+use crate::exec::{Cancel, Cancelled, defer_interrupts};
+use crate::model::units::{GIB, size};
+use crate::problem::{Problem, Root, store};
+use crate::run::Toolkit;
+use anyhow::{Context, Result, ensure};
+use std::fs::{self, File};
+use std::io::{self, BufWriter, Write};
+use std::path::{Component, Path};
+
+const LARGEST_PROBLEM: u64 = 4 * GIB;
+
+pub fn install(root: &Root, package: &Package, draft: &Draft, name: &str, target: &Path) -> Result<()> {
+    let mut total = 0_u64;
+    for content in draft.files.values() {
+        total = total.saturating_add(match content {
+            Content::Copied(path) => package.size(path)?,
+            Content::Made(bytes) => bytes.len() as u64,
+        });
+    }
+    ensure!(total <= LARGEST_PROBLEM, "unpacked, it is larger than {}", size(LARGEST_PROBLEM));
+
+    let _tidy_exit = defer_interrupts();
+    // As near the target as can be, because a rename cannot cross file systems.
+    let nearby = target.ancestors().skip(1).find(|folder| folder.is_dir()).unwrap_or(&root.path);
+    let staging = tempfile::Builder::new()
+        .prefix(".import-")
+        .tempdir_in(nearby)
+        .with_context(|| format!("cannot write in {}", nearby.display()))?;
+    let staged_root = Root { path: staging.path().to_owned() };
+    let staged = staged_root.case_folder(name);
+    for (path, content) in &draft.files {
+        let stays_inside = Path::new(path).components().all(|part| matches!(part, Component::Normal(_)));
+        ensure!(stays_inside, "the path {path} leaves the problem's folder");
+        write(package, content, &staged.join(path), path)?;
+    }
+
+    let problem = Problem::load(&staged_root, name)?;
+    Toolkit::check(&problem)?;
+    let (cases, _) = problem.cases_in(&staged)?;
+    ensure!(
+        cases.len() == draft.cases.len(),
+        "some of its cases lie in a folder that is named as a helper program"
+    );
+    Cancel::default().check()?;
+    move_into_place(root, &staged, target)
+}
+
+fn write(package: &Package, content: &Content, file: &Path, label: &str) -> Result<()> {
+    let cannot_write = || format!("cannot write {label}");
+    file.parent().map(fs::create_dir_all).transpose().with_context(cannot_write)?;
+    let mut writer =
+        BufWriter::with_capacity(1 << 16, Interruptible(File::create_new(file).with_context(cannot_write)?));
+    match content {
+        Content::Copied(path) => package.copy(path, &mut writer)?,
+        Content::Made(bytes) => writer.write_all(bytes).with_context(cannot_write)?,
+    }
+    writer.flush().with_context(cannot_write)
+}
+
+fn move_into_place(root: &Root, staged: &Path, target: &Path) -> Result<()> {
+    // `solutions/` is what marks a root.
+    let needed = [root.solution_folder(), target.parent().unwrap_or(&root.path).to_owned()];
+    let missing: Vec<_> = needed.iter().filter(|folder| !folder.is_dir()).collect();
+    let moved = missing.iter().try_for_each(|folder| store::make_folder(folder)).and_then(|()| {
+        // This replaces an empty folder, and never one that holds anything.
+        fs::rename(staged, target).with_context(|| format!("cannot create {}", root.label(target)))
+    });
+    if moved.is_err() {
+        missing.iter().for_each(|folder| _ = fs::remove_dir(folder));
+    }
+    moved
+}
+
+/// Lets Ctrl-C end the copying of a large file.
+struct Interruptible(File);
+
+impl Write for Interruptible {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        if Cancel::interrupted() { Err(io::Error::other(Cancelled)) } else { self.0.write(bytes) }
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        self.0.flush()
+    }
+}

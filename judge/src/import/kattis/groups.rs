@@ -1,0 +1,80 @@
+//! The settings of groups of cases, and of single cases.
+
+use super::manifest::Manifest;
+use super::yaml::{self, is_set, scalar, words};
+use crate::import::package::{Package, join, split};
+use crate::import::program::Program;
+use anyhow::{Context, Result};
+use std::collections::BTreeMap;
+use yaml_rust2::Yaml;
+
+const GROUP_FILES: [&str; 2] = ["testdata.yaml", "test_group.yaml"];
+const CHECKER_KEYS: [&str; 2] = ["output_validator_args", "output_validator_flags"];
+const VALIDATOR_KEYS: [&str; 2] = ["input_validator_args", "input_validator_flags"];
+
+pub struct Group {
+    pub file: String,
+    document: Yaml,
+}
+
+/// By folder or case below `data/`; the empty name is `data/` itself.
+pub type Groups = BTreeMap<String, Group>;
+
+/// The name of a case, then of each folder above it.
+fn lineage(case: &str) -> impl Iterator<Item = &str> {
+    std::iter::successors(Some(case), |name| (!name.is_empty()).then(|| split(name).0))
+}
+
+pub fn read(package: &Package, manifest: &Manifest, cases: &[&str]) -> Result<Groups> {
+    let mut groups = Groups::new();
+    for &case in cases {
+        for name in lineage(case) {
+            let files = match name {
+                _ if groups.contains_key(name) => continue,
+                _ if name == case => vec![format!("{name}.yaml")],
+                _ => GROUP_FILES.iter().map(|file| join(name, file)).collect(),
+            };
+            if let Some(file) = files.iter().map(|file| join("data", file)).rfind(|file| package.has(file)) {
+                let text = package.text(&file)?;
+                let document = manifest
+                    .fill_in_constants(&text)
+                    .and_then(|text| yaml::parse(&text))
+                    .with_context(|| file.clone())?;
+                groups.insert(name.to_owned(), Group { file, document });
+            }
+        }
+    }
+    Ok(groups)
+}
+
+/// Whether the solution is to be started with arguments for this case.
+pub fn passes_arguments(groups: &Groups, case: &str) -> bool {
+    let nearest = lineage(case).find_map(|name| groups.get(name)?.value(&["args"]));
+    nearest.is_some_and(|(key, value)| !words(value, key).is_ok_and(|words| words.is_empty()))
+}
+
+impl Group {
+    fn value(&self, keys: &[&'static str]) -> Option<(&'static str, &Yaml)> {
+        keys.iter().map(|&key| (key, &self.document[key])).find(|(_, value)| is_set(value))
+    }
+
+    /// `None` where the group takes them from the one above.
+    pub fn checker_args(&self) -> Result<Option<Vec<String>>> {
+        self.value(&CHECKER_KEYS)
+            .map(|(key, value)| words(value, key))
+            .transpose()
+            .with_context(|| self.file.clone())
+    }
+
+    /// Either the same for every validator, or given by the validator's name.
+    pub fn validator_args(&self, validator: &Program) -> Result<Option<Vec<String>>> {
+        let Some((key, value)) = self.value(&VALIDATOR_KEYS) else { return Ok(None) };
+        let names = [validator.stem(), split(&validator.origin).1];
+        let own = match scalar(&value["name"]) {
+            _ if !value.is_hash() => Some(value),
+            Some(name) if is_set(&value["flags"]) => names.contains(&name.as_str()).then(|| &value["flags"]),
+            _ => names.iter().map(|&name| &value[name]).find(|own| is_set(own)),
+        };
+        words(own.unwrap_or(&Yaml::Null), key).map(Some).with_context(|| self.file.clone())
+    }
+}

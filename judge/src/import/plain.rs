@@ -1,0 +1,218 @@
+//! Reads a plain folder or zip file of cases, under any of the usual ways to name them.
+
+use super::draft::{Content, Draft, listed};
+use super::package::{Package, split};
+use super::program::Program;
+use crate::model::Language;
+use crate::problem::{Role, SETTINGS_FILE};
+use anyhow::{Result, bail, ensure};
+use std::collections::{BTreeMap, BTreeSet};
+use std::path::Path;
+
+/// An input's extension and its answer's, in order of trust: beside a `.ans`, a `.out` is some solution's.
+const EXTENSIONS: [(&str, &str); 7] = [
+    (".in", ".ans"),
+    (".in", ".out"),
+    (".in", ".a"),
+    (".in", ".sol"),
+    (".in", ".ok"),
+    (".dat", ".ans"),
+    ("", ".a"),
+];
+const INPUT_WORDS: [&str; 4] = ["in", "inp", "input", "inputs"];
+const ANSWER_WORDS: [&str; 7] = ["out", "output", "outputs", "ans", "answer", "answers", "expected"];
+const SEPARATORS: [char; 4] = ['.', '-', '_', ' '];
+/// Extensions that say that a file named as a helper is not a program.
+const NOT_PROGRAMS: [&str; 7] = ["h", "hpp", "md", "txt", "exe", "o", "log"];
+
+struct Found<'a> {
+    name: String,
+    input: &'a str,
+    answer: Option<&'a str>,
+}
+
+/// With `is_whole_problem`, settings and helper programs that lie beside the cases come too.
+pub fn read(package: &Package, is_whole_problem: bool) -> Result<Draft> {
+    let mut draft = Draft::default();
+    let mut rest: BTreeSet<&str> = package.paths_below("").collect();
+    let mut has_judge = !is_whole_problem;
+    if is_whole_problem {
+        has_judge = add_helpers(package, &mut draft, &mut rest)?;
+    }
+    let mut cases = pair_by_extension(&mut rest);
+    cases.extend(pair_by_words(&mut rest)?);
+    ensure!(
+        !cases.is_empty(),
+        "it holds no problem.yaml, no problem.xml, and no cases such as 1.in with 1.out or input1.txt with output1.txt"
+    );
+    let start = common_folder(&cases).len();
+    for case in &cases {
+        let name = case.name[start..].split('/').map(|part| part.trim_start_matches(['-', '#']));
+        draft.add_case(&name.collect::<Vec<_>>().join("/"), case.input, case.answer)?;
+    }
+    if !has_judge {
+        draft.warn_of_missing_answers();
+    }
+    let is_judge =
+        |path: &&str| matches!(Role::claimed_by(Path::new(path)), Some(Role::Checker | Role::Interactor));
+    if let Some(stray) = rest.iter().copied().find(is_judge).filter(|_| is_whole_problem && !has_judge) {
+        draft.warnings.push(format!(
+            "{stray} is not carried over, so outputs are compared; if it judges them, copy it in"
+        ));
+    }
+    if !rest.is_empty() {
+        draft.left_out.push(format!("not part of a case: {}", listed(&Vec::from_iter(rest))));
+    }
+    Ok(draft)
+}
+
+/// Tells whether one of them judges the output.
+fn add_helpers(package: &Package, draft: &mut Draft, rest: &mut BTreeSet<&str>) -> Result<bool> {
+    let mut folder = "";
+    while let [only] = package.children(folder)[..]
+        && package.is_folder(only)
+    {
+        folder = only;
+    }
+    let (mut has_judge, mut has_settings) = (false, false);
+    for path in package.children(folder) {
+        let file = split(path).1;
+        if file == SETTINGS_FILE {
+            draft.files.insert(file.to_owned(), Content::Copied(path.to_owned()));
+            has_settings = rest.remove(path);
+        }
+        let (stem, extension) = file.rsplit_once('.').unwrap_or((file, ""));
+        let name = if stem == "check" { Role::Checker.name() } else { stem };
+        let Some(role) = Role::claimed_by(Path::new(name)) else { continue };
+        let is_program = if package.is_folder(path) {
+            package.paths_below(path).all(|file| classify(file).is_none())
+        } else {
+            Language::of(Path::new(path)).is_some()
+                || !(extension.is_empty() || NOT_PROGRAMS.contains(&extension) || classify(path).is_some())
+        };
+        if is_program {
+            let program = Program::at(package, path, &[folder])?;
+            program.add_as(draft, role, name);
+            program.sources().for_each(|source| _ = rest.remove(source));
+            has_judge |= matches!(role, Role::Checker | Role::Interactor);
+        }
+    }
+    if has_judge && !has_settings {
+        draft.warnings.push(
+            "nothing says how its checker or interactor is called, so testlib's convention is assumed".into(),
+        );
+    }
+    Ok(has_judge)
+}
+
+/// `NAME.in` with `NAME.out` and the like, in any letter case.
+fn pair_by_extension<'a>(rest: &mut BTreeSet<&'a str>) -> Vec<Found<'a>> {
+    let mut cases = Vec::new();
+    for (input_end, answer_end) in EXTENSIONS {
+        let with_end = |end: &str| -> BTreeMap<&str, &str> {
+            let paths = rest.iter().filter(|path| path.to_ascii_lowercase().ends_with(end));
+            paths.map(|&path| (&path[..path.len() - end.len()], path)).collect()
+        };
+        let (inputs, answers) = (with_end(input_end), with_end(answer_end));
+        for (stem, input) in inputs {
+            if let Some(&answer) = answers.get(stem) {
+                rest.remove(input);
+                rest.remove(answer);
+                cases.push(Found { name: stem.to_owned(), input, answer: Some(answer) });
+            }
+        }
+    }
+    cases
+}
+
+/// Whether a word marks an input (0) or an answer (1).
+fn side_of(word: &str) -> Option<usize> {
+    [&INPUT_WORDS[..], &ANSWER_WORDS]
+        .iter()
+        .position(|words| words.iter().any(|w| w.eq_ignore_ascii_case(word)))
+}
+
+/// A part of a path without its last marking word, and the side that this word marks.
+fn without_marker(part: &str) -> Option<(usize, String)> {
+    let runs: Vec<&[u8]> =
+        part.as_bytes().chunk_by(|a, b| a.is_ascii_alphabetic() == b.is_ascii_alphabetic()).collect();
+    let (index, side) = runs
+        .iter()
+        .enumerate()
+        .rev()
+        .find_map(|(index, run)| Some((index, side_of(str::from_utf8(run).ok()?)?)))?;
+    let start: usize = runs[..index].iter().map(|run| run.len()).sum();
+    let (before, after) = (&part[..start], &part[start + runs[index].len()..]);
+    let pieces = [before, after].map(|piece| piece.trim_matches(SEPARATORS));
+    Some((side, pieces.into_iter().filter(|piece| !piece.is_empty()).collect::<Vec<_>>().join("-")))
+}
+
+/// The side and the case of `input1.txt`, `in/1.txt`, `task.in.1`, `I.1` and the like.
+fn classify(path: &str) -> Option<(usize, String)> {
+    let (folder, file) = split(path);
+    let stem = match file.rsplit_once('.') {
+        Some((stem, extension)) if ["txt", "dat"].iter().any(|text| text.eq_ignore_ascii_case(extension)) => {
+            stem
+        }
+        Some((_, extension))
+            if side_of(extension).is_none() && !extension.starts_with(|c: char| c.is_ascii_digit()) =>
+        {
+            return None;
+        }
+        _ => file,
+    };
+    let usaco = ["I.", "O."]
+        .iter()
+        .enumerate()
+        .find_map(|(side, start)| Some((side, stem.strip_prefix(start)?.to_owned())));
+    let marked = usaco.or_else(|| without_marker(stem));
+    let side = marked.as_ref().map(|(side, _)| *side).or_else(|| folder.rsplit('/').find_map(side_of))?;
+    let mut stem = marked.map_or(stem.to_owned(), |(_, stem)| stem);
+    // `input1.in` is marked twice.
+    if let Some((_, shorter)) = without_marker(&stem).filter(|(again, _)| *again == side) {
+        stem = shorter;
+    }
+    let parts = folder.split('/').filter(|part| side_of(part).is_none()).chain([stem.as_str()]);
+    Some((side, parts.filter(|part| !part.is_empty()).collect::<Vec<_>>().join("/")))
+}
+
+fn pair_by_words<'a>(rest: &mut BTreeSet<&'a str>) -> Result<Vec<Found<'a>>> {
+    let mut pairs: BTreeMap<String, [Vec<&str>; 2]> = BTreeMap::new();
+    for &path in rest.iter() {
+        if let Some((side, name)) = classify(path) {
+            pairs.entry(name).or_default()[side].push(path);
+        }
+    }
+    let mut cases = Vec::new();
+    for (name, [inputs, answers]) in pairs {
+        let name = if name.is_empty() { "1".to_owned() } else { name };
+        match (&inputs[..], &answers[..]) {
+            ([], _) => {}
+            (&[input], &[answer]) => cases.push(Found { name, input, answer: Some(answer) }),
+            // Without an answer to confirm it, `read-in-full.txt` is no input.
+            (_, []) => cases.extend(inputs.iter().filter_map(|&input| {
+                let stem =
+                    input.to_ascii_lowercase().ends_with(".in").then(|| input[..input.len() - 3].to_owned());
+                let is_numbered = name.contains(|c: char| c.is_ascii_digit());
+                Some(Found { name: stem.or(is_numbered.then(|| name.clone()))?, input, answer: None })
+            })),
+            _ => bail!(
+                "{} all seem to belong to one case; keep one input and one answer",
+                listed(&[inputs, answers].concat())
+            ),
+        }
+    }
+    cases
+        .iter()
+        .flat_map(|case| [Some(case.input), case.answer])
+        .flatten()
+        .for_each(|path| _ = rest.remove(path));
+    Ok(cases)
+}
+
+/// The folders that every case lies in, with the last slash.
+fn common_folder<'a>(cases: &'a [Found]) -> &'a str {
+    let first = &cases[0].name;
+    let mut folders = first.rmatch_indices('/').map(|(end, _)| &first[..=end]);
+    folders.find(|folder| cases.iter().all(|case| case.name.starts_with(folder))).unwrap_or_default()
+}

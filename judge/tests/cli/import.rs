@@ -1,0 +1,269 @@
+//! `judge import`: plain cases, zip files, and what holds for every format.
+
+use crate::support::{Project, Report};
+use std::fs::{self, File};
+use std::io::{Cursor, Write};
+use std::os::unix::fs::symlink;
+use zip::write::SimpleFileOptions;
+use zip::{CompressionMethod, ZipWriter};
+
+pub type Files<'a> = [(&'a str, &'a str)];
+
+/// Prints its input, so that a case's input can stand for any output. It needs no compiler.
+const ECHO: &str = "import sys\nsys.stdout.write(sys.stdin.read())\n";
+
+/// A folder that holds only the package `p`.
+pub fn with_package(files: &Files) -> Project {
+    let project = Project::empty();
+    files.iter().for_each(|(path, content)| _ = project.write(&format!("p/{path}"), content));
+    project
+}
+
+pub fn import(project: &Project) -> Report {
+    project.judge(&["import", "p"])
+}
+
+pub fn run_python(project: &Project, source: &str) -> Report {
+    project.write("solution.py", source).run(&["--solution", "solution.py"])
+}
+
+pub fn run_echo(project: &Project) -> Report {
+    run_python(project, ECHO)
+}
+
+/// The import fails with this message, and leaves the folder as it was.
+#[track_caller]
+pub fn assert_refused(project: &Project, path: &str, message: &str) {
+    let listing = || -> Vec<_> {
+        let walk = walkdir::WalkDir::new(project.path("")).sort_by_file_name();
+        walk.into_iter().map(|entry| entry.unwrap().into_path()).collect()
+    };
+    let before = listing();
+    project.judge(&["import", path]).exits(2).says(message);
+    assert_eq!(listing(), before);
+}
+
+/// Content that starts with `-> ` makes a link.
+fn zipped(files: &Files, method: CompressionMethod) -> Vec<u8> {
+    let mut writer = ZipWriter::new(Cursor::new(Vec::new()));
+    let options = SimpleFileOptions::default().compression_method(method);
+    for &(path, content) in files {
+        if let Some(target) = content.strip_prefix("-> ") {
+            writer.add_symlink(path, target, options).unwrap();
+        } else {
+            writer.start_file(path, options).unwrap();
+            writer.write_all(content.as_bytes()).unwrap();
+        }
+    }
+    writer.finish().unwrap().into_inner()
+}
+
+fn with_zip(files: &Files) -> Project {
+    let project = Project::empty();
+    project.write("p.zip", zipped(files, CompressionMethod::Deflated));
+    project
+}
+
+#[test]
+fn every_usual_naming_is_paired() {
+    for (input, answer, case) in [
+        ("test/sample-1.in", "test/sample-1.out", "sample-1"),
+        ("1.in", "1.ans", "1"),
+        ("BIG.IN", "BIG.OUT", "BIG"),
+        ("all-in.in", "all-in.out", "all-in"),
+        ("input1.txt", "output1.txt", "1"),
+        ("input.txt", "output.txt", "1"),
+        ("input2.in", "output2.out", "2"),
+        ("input/input00.txt", "output/output00.txt", "00"),
+        ("in/edge.txt", "out/edge.txt", "edge"),
+        ("in/max.in", "out/max.out", "max"),
+        ("ts1_input.txt", "ts1_output.txt", "ts1"),
+        ("3.in.txt", "3.out.txt", "3"),
+        ("task.in.4a", "task.out.4a", "task-4a"),
+        ("I.5", "O.5", "5"),
+        ("tests/06", "tests/06.a", "06"),
+        ("пример 1.in", "пример 1.out", "пример 1"),
+    ] {
+        let project = with_package(&[(input, "question\n"), (answer, "answer\n")]);
+        import(&project).exits(0).says("1 case").never_says("not carried over");
+        assert_eq!(project.files("cases/p"), [format!("{case}.in"), format!("{case}.out")]);
+        assert_eq!(project.read(&format!("cases/p/{case}.in")), "question\n", "{input}");
+        assert_eq!(project.read(&format!("cases/p/{case}.out")), "answer\n", "{input}");
+    }
+}
+
+#[test]
+fn imported_cases_are_judged_without_a_solution_file() {
+    let project =
+        with_package(&[("a/1.in", "1\r\n"), ("a/1.out", "1\r\n"), ("b/1.in", "1\n"), ("b/1.out", "2\n")]);
+    import(&project).exits(0).says("judge run p --solution FILE").never_says("your rights");
+    assert!(project.files("solutions").is_empty());
+    run_echo(&project).exits(1).gives("AC WA");
+}
+
+#[test]
+fn what_is_no_case_is_listed() {
+    let files =
+        ["1.in", "1.ans", "1.out", "2.in", "3.out", "read-in-full.txt", "input.cpp", ".DS_Store", "1.in~"];
+    let project = with_package(&files.map(|name| (name, name)));
+    import(&project)
+        .exits(0)
+        .says("not part of a case: 1.out, 3.out, input.cpp, read-in-full.txt\n")
+        .says("1 case (2) came with no expected output");
+    assert_eq!(project.files("cases/p"), ["1.in", "1.out", "2.in"]);
+    assert_eq!(project.read("cases/p/1.out"), "1.ans");
+}
+
+#[test]
+fn a_checker_beside_plain_cases_comes_along() {
+    let project = with_package(&[("test/1.in", "1\n"), ("test/1.out", "2\n"), ("check.py", "")]);
+    import(&project).exits(0).says("testlib's convention is assumed").says("run with your rights");
+    run_echo(&project).exits(0).gives("AC");
+
+    let project = with_package(&[("1.in", "1\n"), ("1.out", "2\n"), ("tools/checker.py", "")]);
+    import(&project).exits(0).says("tools/checker.py is not carried over");
+}
+
+#[test]
+fn a_folder_called_test_is_named_after_its_parent() {
+    let project = Project::empty();
+    project.write("Round 9 B/test/1.in", "").write("Round 9 B/test/1.out", "");
+    project.judge(&["import", "Round 9 B/test/"]).exits(0);
+    assert_eq!(project.files("cases"), ["round-9-b/1.in", "round-9-b/1.out"]);
+    project.judge(&["import", "Round 9 B", "--name", "../up"]).exits(2).says("cannot name a problem");
+}
+
+#[test]
+fn an_existing_problem_gains_cases_only_when_named_and_loses_nothing() {
+    let project = with_zip(&[("1.in", "new\n"), ("1.out", "new\n")]);
+    project.write("solutions/p.rs", "mine").case("1", "old\n", "old\n");
+    assert_refused(&project, "p.zip", "cases/p exists");
+    project.judge(&["import", "p.zip", "--name", "p"]).exits(0).says("into cases/p/p/");
+    project.judge(&["import", "p.zip", "--name", "p"]).exits(2).says("cases/p/p exists");
+    assert_eq!(project.files("cases/p"), ["1.in", "1.out", "p/1.in", "p/1.out"]);
+    assert_eq!([project.read("solutions/p.rs"), project.read("cases/p/1.in")], ["mine", "old\n"]);
+}
+
+#[test]
+fn a_problem_that_was_only_started_takes_a_package() {
+    let project = with_package(&[("data/secret/1.in", ""), ("data/secret/1.ans", "")]);
+    project.judge(&["new", "p"]).exits(0);
+    import(&project).exits(0).says("judge it: judge run p");
+    assert_refused(&project, "p", "choose another name with --name");
+}
+
+#[test]
+fn a_zip_file_may_have_a_wrapper_backslashes_and_links() {
+    let project = with_zip(&[
+        ("__MACOSX/p/._problem.yaml", "\0"),
+        ("p/problem.yaml", ""),
+        ("p\\data\\sample\\1.in", "in\n"),
+        ("./p/data/sample/1.ans", "ans\n"),
+        ("p/data/secret/group", "-> ../sample"),
+        ("p/data/secret/2.in", "-> group/1.in"),
+        ("p/statement/logo", "-> ../../../logo"),
+    ]);
+    project.judge(&["import", "p.zip"]).exits(0).says("a Kattis package").says("3 cases");
+    assert_eq!(project.read("cases/p/secret/2.in"), "in\n");
+    assert_eq!(project.read("cases/p/secret/group/1.out"), "ans\n");
+    assert!(!project.path("cases/p/secret/group").is_symlink());
+}
+
+#[test]
+fn no_path_in_a_zip_file_leaves_it() {
+    let outside = Project::empty();
+    let absolute = outside.write("1.in", "private").path("1.in").display().to_string();
+    for (path, content, message) in [
+        ("../2.in", "", "leaves the package"),
+        ("a\\..\\..\\2.in", "", "leaves the package"),
+        (&absolute, "", "leaves the package"),
+        ("2.in", &format!("-> {absolute}"), "2.in is a link that leaves the package"),
+        ("2.in", "-> ../p.zip", "2.in is a link that leaves the package"),
+        ("2.in", "-> 2.in", "2.in is a link that loops"),
+        ("2.in", "-> gone", "2.in is a link to nothing"),
+        ("./1.in", "", "twice"),
+        (&"a/".repeat(40), "", "more than 16 levels deep"),
+        ("\x1b[2J.in", "", "\\x1b[2J.in"),
+    ] {
+        assert_refused(&with_zip(&[("1.in", ""), ("1.out", ""), (path, content)]), "p.zip", message);
+    }
+    assert_eq!(outside.read("1.in"), "private");
+}
+
+#[test]
+fn links_in_a_folder_are_followed_only_inside_it() {
+    let project = with_package(&[("data/sample/1.in", "in\n"), ("data/sample/1.ans", "ans\n")]);
+    project.write("private/1.in", "private");
+    let link = project.path("p/data/secret");
+    for (target, message) in [("../../private", "leaves the package"), ("..", "loops")] {
+        fs::create_dir_all(&link).unwrap();
+        symlink(format!("../{target}"), link.join("group")).unwrap();
+        assert_refused(&project, "p", &format!("data/secret/group is a link that {message}"));
+        fs::remove_dir_all(&link).unwrap();
+    }
+    symlink("../../private", &link).unwrap();
+    project.write("p/problem.yaml", "");
+    assert_refused(&project, "p", "data/secret is a link that leaves");
+    fs::remove_file(&link).unwrap();
+    symlink(project.path("p/data/sample"), &link).unwrap();
+    import(&project).exits(0);
+    assert_eq!(project.read("cases/p/secret/1.in"), "in\n");
+}
+
+#[test]
+fn links_cannot_multiply_a_package_without_end() {
+    let links: Vec<_> =
+        (0..7 * 8).map(|n| (format!("{}/{}", n / 8, n % 8), format!("-> ../{}", n / 8 + 1))).collect();
+    let mut files: Vec<_> = links.iter().map(|(path, target)| (path.as_str(), target.as_str())).collect();
+    files.push(("7/1.in", ""));
+    assert_refused(&with_zip(&files), "p.zip", "more than 100000 files");
+}
+
+#[test]
+fn the_unpacked_size_is_capped() {
+    let project = with_package(&[("1.out", "")]);
+    File::create(project.path("p/1.in")).unwrap().set_len(5 << 30).unwrap();
+    assert_refused(&project, "p", "larger than 4 GiB");
+}
+
+#[test]
+fn a_damaged_zip_file_leaves_nothing_behind() {
+    let large = "7".repeat(70_001);
+    let files = [("1.in", "first"), ("1.out", "first"), ("2.in", large.as_str())];
+    let replaced = |method, from: &[u8], to: &[u8]| {
+        let mut bytes = zipped(&files, method);
+        let places: Vec<usize> = (0..bytes.len()).filter(|&at| bytes[at..].starts_with(from)).collect();
+        places.into_iter().for_each(|at| bytes[at..at + to.len()].copy_from_slice(to));
+        bytes
+    };
+    let understated = replaced(CompressionMethod::Deflated, &70_001_u32.to_le_bytes(), &10_u32.to_le_bytes());
+    let project = Project::empty();
+    assert_refused(project.write("p.zip", &understated), "p.zip", "p.zip: 2.in: ");
+    assert_refused(
+        project.write("p.zip", replaced(CompressionMethod::Stored, b"7777", b"8")),
+        "p.zip",
+        "p.zip: 2.in: ",
+    );
+    assert_refused(
+        project.write("p.zip", &understated[..100]),
+        "p.zip",
+        "neither a folder nor a whole zip file",
+    );
+}
+
+#[test]
+fn what_is_not_one_problem_is_refused() {
+    assert_refused(&Project::empty(), "p", "cannot import p: No such file");
+    assert_refused(&with_package(&[("notes.md", "")]), "p", "no cases such as 1.in");
+    assert_refused(
+        &with_package(&[("a/problem.yaml", ""), ("b/problem.xml", "")]),
+        "p",
+        "several problems (a, b)",
+    );
+    assert_refused(
+        &with_package(&[("in1.txt", ""), ("input1.txt", ""), ("out1.txt", "")]),
+        "p",
+        "belong to one case",
+    );
+    assert_refused(&with_package(&[("1.in", ""), ("problem.toml", "tme_limit = 1")]), "p", "problem.toml:1:");
+}
