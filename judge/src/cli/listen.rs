@@ -103,6 +103,7 @@ impl Desk<'_> {
         let settings = &problem.settings;
         let noun = if settings.interactive { "transcript" } else { "sample" };
         let samples = match new_samples {
+            _ if payload.tests.is_empty() => "no samples".to_owned(),
             _ if *new_samples == payload.tests.len() => counted(*new_samples, noun),
             0 => format!("no new {noun}s"),
             _ => counted(*new_samples, &format!("new {noun}")),

@@ -2,7 +2,7 @@
 
 use super::draft::{Content, Draft, listed};
 use super::package::{Package, split};
-use super::program::Program;
+use super::program::{self, Program};
 use crate::model::Language;
 use crate::problem::{Role, SETTINGS_FILE};
 use anyhow::{Result, bail, ensure};
@@ -53,11 +53,13 @@ pub fn read(package: &Package, is_whole_problem: bool) -> Result<Draft> {
     if !has_judge {
         draft.warn_of_missing_answers();
     }
-    let is_judge =
-        |path: &&str| matches!(Role::claimed_by(Path::new(path)), Some(Role::Checker | Role::Interactor));
+    let is_judge = |path: &&str| {
+        split(path).1.starts_with("check.")
+            || matches!(Role::claimed_by(Path::new(path)), Some(Role::Checker | Role::Interactor))
+    };
     if let Some(stray) = rest.iter().copied().find(is_judge).filter(|_| is_whole_problem && !has_judge) {
         draft.warnings.push(format!(
-            "{stray} is not carried over, so outputs are compared; if it judges them, copy it in"
+            "{stray} is not carried over, so outputs are compared; if it judges them, add it as the checker"
         ));
     }
     if !rest.is_empty() {
@@ -82,7 +84,9 @@ fn add_helpers(package: &Package, draft: &mut Draft, rest: &mut BTreeSet<&str>) 
             has_settings = rest.remove(path);
         }
         let (stem, extension) = file.rsplit_once('.').unwrap_or((file, ""));
-        let name = if stem == "check" { Role::Checker.name() } else { stem };
+        // Any other `check.py` may be somebody's test script, whose exit 0 would accept every output.
+        let is_testlib = || program::source(package, path).is_ok_and(|source| source.contains("testlib"));
+        let name = if stem == "check" && is_testlib() { Role::Checker.name() } else { stem };
         let Some(role) = Role::claimed_by(Path::new(name)) else { continue };
         let is_program = if package.is_folder(path) {
             package.paths_below(path).all(|file| classify(file).is_none())

@@ -116,12 +116,16 @@ fn what_is_no_case_is_listed() {
 
 #[test]
 fn a_checker_beside_plain_cases_comes_along() {
-    let project = with_package(&[("test/1.in", "1\n"), ("test/1.out", "2\n"), ("check.py", "")]);
+    let project =
+        with_package(&[("test/1.in", "1\n"), ("test/1.out", "2\n"), ("check.py", "# as in testlib")]);
     import(&project).exits(0).says("testlib's convention is assumed").says("run with your rights");
     run_echo(&project).exits(0).gives("AC");
 
-    let project = with_package(&[("1.in", "1\n"), ("1.out", "2\n"), ("tools/checker.py", "")]);
-    import(&project).exits(0).says("tools/checker.py is not carried over");
+    for doubtful in ["tools/checker.py", "check.py"] {
+        let project = with_package(&[("1.in", "1\n"), ("1.out", "2\n"), (doubtful, "")]);
+        import(&project).exits(0).says(&format!("{doubtful} is not carried over"));
+        assert_eq!(project.files("cases/p"), ["1.in", "1.out"]);
+    }
 }
 
 #[test]
