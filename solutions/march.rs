@@ -267,7 +267,7 @@ fn read_map(input: &str) -> Result<Map, String> {
 // ---- Work and chance ----
 
 /// Work is counted in units of roughly a nanosecond.
-const TOTAL_WORK: u64 = 850_000_000;
+const TOTAL_WORK: u64 = 750_000_000;
 
 /// What keeps a run repeatable: a count of work in place of a clock, and seeded random numbers.
 struct Effort<'a> {
@@ -538,7 +538,7 @@ impl<'a> Forecast<'a> {
             mask(&mut grid, &blocked);
             effort.spend(100 + 35 * onward.len());
             known.filter(|known| ***known == grid).cloned().unwrap_or_else(|| {
-                // This charge also caps the table's memory, at about 140 MB.
+                // This charge also caps the table's memory, at about 120 MB.
                 effort.spend(800);
                 spread(&mut grid, piece.kind, &blocked, effort);
                 Rc::new(grid)

@@ -98,9 +98,12 @@ fn a_file_leaves_one_dead_end_for_another() {
 }
 
 #[test]
-fn pieces_change_places_in_a_niche() {
-    let map = walled("####.### PKR..... #######. .*......");
-    assert!(moves(&map) >= quick_bound(&map));
+fn pieces_change_places_in_a_niche_within_a_tenth_of_the_optimum() {
+    for picture in ["####.### PKR..... #######. .*......", "###..# PRK... #####. ..*..."] {
+        let map = walled(picture);
+        let optimum: usize = answer("cases/march/exhaustive.rs", &["8"], &map).trim().parse().unwrap();
+        assert!((optimum..=optimum * 11 / 10).contains(&moves(&map)));
+    }
 }
 
 #[test]
@@ -153,7 +156,7 @@ fn impossible_maps_name_their_cause() {
         (walled("K.#.*"), "the king at (0, 0) is cut off"),
         (walled(&diagonal_gap), "the pawn at (0, 0) is cut off"),
         (walled(stepping_stones), "no way through in the king's range for the knight at (0, 0)"),
-        (walled("###..# PRK... #####. ..*..."), "the pieces block each other"),
+        (walled("PRK... #####. ..*..."), "the pieces block each other"),
     ] {
         assert_refused(map, "impossible: ", cause);
     }
