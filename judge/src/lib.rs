@@ -7,6 +7,7 @@ mod check;
 mod cli;
 mod compare;
 mod exec;
+mod import;
 mod model;
 mod problem;
 mod report;

@@ -102,7 +102,7 @@ impl Recipe {
         if incremental.is_some() {
             arguments.push([OsString::from("-Cincremental="), out.into()].into_iter().collect());
         }
-        let compiled = link_statically_if_possible(builder, &toolchain, &arguments, &run)?;
+        let compiled = link_statically_if_possible(builder, &toolchain, &arguments, run)?;
         if compiled.0.succeeded() && out != workshop {
             [PRODUCT, DEPFILE].iter().try_for_each(|file| fs::rename(out.join(file), workshop.join(file)))?;
         }
@@ -129,7 +129,7 @@ fn link_statically_if_possible(
     builder: &Builder,
     toolchain: &Toolchain,
     arguments: &[OsString],
-    run: &dyn Fn(&[OsString]) -> Result<(Outcome, String)>,
+    run: impl Fn(&[OsString]) -> Result<(Outcome, String)>,
 ) -> Result<(Outcome, String)> {
     let no_static = format!("{:032x}.no-static", toolchain.identity);
     if STATIC_LINK_FLAGS.is_empty() || builder.cache.note(&no_static).is_some() {

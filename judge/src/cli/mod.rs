@@ -1,7 +1,9 @@
 //! The command line: arguments, wiring and the exit status.
 
 mod add;
+mod import;
 mod list;
+mod listen;
 mod new;
 mod options;
 mod run;
@@ -45,6 +47,10 @@ enum Command {
     Stress(stress::StressArguments),
     /// Make a stored failing case as small as possible, and save that beside it
     Shrink(stress::ShrinkArguments),
+    /// Receive problems from the Competitive Companion browser extension
+    Listen(listen::Arguments),
+    /// Bring in a Kattis or Polygon package, or a folder or zip file of cases
+    Import(import::Arguments),
     /// Check a solution as the site will see it, then send it or hand it to the browser
     Submit(submit::Arguments),
     /// Print a completion script for a shell
@@ -82,6 +88,8 @@ fn dispatch(cli: Cli) -> Result<Status> {
         Command::List => list::main(),
         Command::Stress(arguments) => stress::stress(&arguments, &invocation),
         Command::Shrink(arguments) => stress::shrink(&arguments, &invocation),
+        Command::Listen(arguments) => listen::main(&arguments, &invocation),
+        Command::Import(arguments) => import::main(&arguments, &invocation),
         Command::Submit(arguments) => submit::main(&arguments, &invocation),
         Command::Completions { shell } => {
             let mut script = Vec::new();

@@ -1,9 +1,10 @@
 //! `judge new`.
 
 use super::options::Invocation;
+use crate::import::starting_source;
 use crate::model::Status;
 use crate::model::text::printable;
-use crate::problem::{Root, TEMPLATE};
+use crate::problem::{Problem, Root};
 use crate::report::console::{self, DIM, paint};
 use anyhow::{Result, ensure};
 use clap::Args;
@@ -19,7 +20,10 @@ pub fn main(arguments: &Arguments, invocation: &Invocation) -> Result<Status> {
     let root = Root::find_or_here()?;
     let [solution, folder] =
         [root.solution(name), root.case_folder(name)].map(|path| printable(root.label(&path)));
-    ensure!(root.add_solution(name, TEMPLATE)?, "{solution} exists, and is left as it is");
+    // An imported problem may name the files to read and write.
+    let settings = Problem::load(&root, name).map(|problem| problem.settings).unwrap_or_default();
+    let source = starting_source(&settings);
+    ensure!(root.add_solution(name, &source)?, "{solution} exists, and is left as it is");
     let elsewhere = if std::env::current_dir()? == root.path {
         String::new()
     } else {

@@ -1,7 +1,7 @@
 //! Finds the first mismatch. Equal stretches are skipped in bulk, and the rules are consulted only
 //! where the bytes differ.
 
-use super::rules::{Rules, Spacing, is_blank, is_space};
+use super::rules::{Rules, Spacing, Tolerance, is_blank, is_space};
 use std::io::{self, Read};
 
 /// A longer token is not read as a number.
@@ -94,16 +94,54 @@ impl<R: Read> Window<R> {
     }
 }
 
+/// The commonest difference under a tolerance, settled without parsing: two plain decimal numbers
+/// that agree on their first `decimals` decimals. Steps over them if so.
+fn skip_late_decimals(
+    decimals: usize,
+    expected: &mut Window<impl Read>,
+    actual: &mut Window<impl Read>,
+) -> bool {
+    const LONGEST: usize = 64;
+    fn digits<'a>(bytes: impl Iterator<Item = &'a u8>) -> usize {
+        bytes.take(LONGEST).take_while(|byte| byte.is_ascii_digit()).count()
+    }
+    let digits_to_space = |rest: &[u8]| {
+        Some(digits(rest.iter())).filter(|&end| rest.get(end).is_some_and(|&byte| is_space(byte)))
+    };
+
+    let shared = &actual.buffer[..actual.position];
+    let fraction = digits(shared.iter().rev());
+    let Some(whole) = shared[..shared.len() - fraction].strip_suffix(b".") else { return false };
+    let before = &whole[..whole.len() - digits(whole.iter().rev())];
+    let starts_token = before.strip_suffix(b"-").unwrap_or(before).last().is_some_and(|&byte| is_space(byte));
+    if fraction >= decimals
+        && starts_token
+        && let Some(expected_rest) = digits_to_space(&expected.buffer[expected.position..expected.end])
+        && let Some(actual_rest) = digits_to_space(&actual.buffer[actual.position..actual.end])
+    {
+        expected.position += expected_rest;
+        actual.position += actual_rest;
+        return true;
+    }
+    false
+}
+
 fn common_prefix(a: &[u8], b: &[u8], ignore_case: bool) -> usize {
-    const BLOCK: usize = 32;
-    let blocks = a.as_chunks::<BLOCK>().0.iter().zip(b.as_chunks::<BLOCK>().0);
-    let equal = blocks.take_while(|(a, b)| a == b).count() * BLOCK;
-    let rest = a[equal..].iter().zip(&b[equal..]).take(BLOCK);
+    let mut equal = 0;
+    for (a, b) in a.as_chunks().0.iter().zip(b.as_chunks().0) {
+        let difference = u128::from_le_bytes(*a) ^ u128::from_le_bytes(*b);
+        equal += difference.trailing_zeros() as usize / 8;
+        if difference != 0 {
+            break;
+        }
+    }
+    let rest = a[equal..].iter().zip(&b[equal..]);
     equal + rest.take_while(|(a, b)| a == b || (ignore_case && a.eq_ignore_ascii_case(b))).count()
 }
 
 pub fn first_mismatch(rules: Rules, expected: impl Read, actual: impl Read) -> io::Result<Option<Mismatch>> {
     let (mut expected, mut actual) = (Window::new(expected), Window::new(actual));
+    let decisive_decimals = rules.tolerance.and_then(Tolerance::decisive_decimals);
     loop {
         let equal = common_prefix(expected.ahead(1)?, actual.ahead(1)?, rules.ignore_case);
         expected.position += equal;
@@ -115,6 +153,11 @@ pub fn first_mismatch(rules: Rules, expected: impl Read, actual: impl Read) -> i
                 let in_token = [a, b].map(|byte| byte.is_some_and(|byte| !is_space(byte)));
                 let tokens_differ =
                     if actual.is_after_space() { in_token == [true; 2] } else { in_token != [false; 2] };
+                if tokens_differ
+                    && decisive_decimals.is_some_and(|n| skip_late_decimals(n, &mut expected, &mut actual))
+                {
+                    continue;
+                }
                 let mismatch = if tokens_differ {
                     reconcile_tokens(rules, &mut expected, &mut actual)?
                 } else {

@@ -55,10 +55,12 @@ fn every_mode() -> Vec<Rules> {
     modes
 }
 
-const LOOKALIKES: [&[&str]; 6] = [
+const LOOKALIKES: [&[&str]; 8] = [
     &[" ", "  ", "\t", "\n", " \n", "\x0b", ""],
     &["\n", "\r\n", " \t\n", "\n\n", "\n ", ""],
     &["1.5", "1.50", "1.501", "15e-1", "1.6", "NaN", "1.5x"],
+    &["-2.125", "-2.1299", "-2.12", "-2.19", "-2.125e1", "-2.12.", "2.125"],
+    &["x7.125", "x7.126", "--7.125", "--7.126", "1.7.125", "1.7.126"],
     &["0", "-0", "0.0", "00", "1", "-0.001"],
     &["yes", "YES", "Yes", "ye", "Σ"],
     &["inf", "INF", "1000", "1001", "1001."],
@@ -68,7 +70,7 @@ const LOOKALIKES: [&[&str]; 6] = [
 fn similar_texts(rng: &mut Rng, pieces: usize, changes: usize) -> (String, String) {
     let (mut expected, mut actual) = (String::new(), String::new());
     for index in 0..pieces {
-        let family = LOOKALIKES[if index % 2 == 0 { rng.usize(..6) } else { rng.usize(..2) }];
+        let family = LOOKALIKES[if index % 2 == 0 { rng.usize(..LOOKALIKES.len()) } else { rng.usize(..2) }];
         let piece = rng.choice(family).unwrap();
         expected += piece;
         actual += if rng.usize(..pieces) < changes { rng.choice(family).unwrap() } else { piece };

@@ -87,6 +87,17 @@ fn integer(token: &[u8]) -> Option<(bool, &[u8])> {
 }
 
 impl Tolerance {
+    /// How many equal decimals bring two numbers within the tolerance, whatever digits follow.
+    pub fn decisive_decimals(self) -> Option<usize> {
+        match self {
+            Self::Native(bound) => {
+                (1..=15).find(|&decimals| 1.0 / 10_u64.pow(decimals) as f64 <= bound).map(|d| d as usize)
+            }
+            // Kattis decides in floating point, rounding and all.
+            Self::Kattis { .. } => None,
+        }
+    }
+
     /// Whether both tokens are numbers, and close enough.
     pub fn accepts(self, expected: &[u8], actual: &[u8]) -> bool {
         if let Self::Native(_) = self

@@ -53,7 +53,7 @@ impl Role {
     }
 
     /// The role that the name of a file or folder claims.
-    fn claimed_by(path: &Path) -> Option<Self> {
+    pub fn claimed_by(path: &Path) -> Option<Self> {
         let stem = path.file_stem()?.to_str()?.to_ascii_lowercase();
         Self::ALL.into_iter().find(|role| {
             let rest = stem.strip_prefix(role.name());

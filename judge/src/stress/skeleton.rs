@@ -14,8 +14,8 @@ pub fn path(problem: &Problem, role: Role) -> PathBuf {
 
 /// The programs that a stress test needs and the problem lacks. A checker can stand in for a brute force.
 pub fn missing(problem: &Problem) -> Vec<Role> {
-    let needed = [Role::Generator, Role::Brute].into_iter();
-    needed.filter(|&role| !problem.has(role) && !(role == Role::Brute && problem.judges_itself())).collect()
+    let needed = [Role::Generator].into_iter().chain((!problem.judges_itself()).then_some(Role::Brute));
+    needed.filter(|&role| !problem.has(role)).collect()
 }
 
 pub fn write(problem: &Problem, role: Role) -> Result<()> {

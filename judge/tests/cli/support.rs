@@ -1,8 +1,9 @@
 //! A throwaway root, and ways to run the judge in it.
 
+use rustix::process::{Pid, Signal, kill_process, test_kill_process};
 use serde_json::Value;
 use std::path::{Path, PathBuf};
-use std::process::{Command, Output};
+use std::process::{Child, Command, Output, Stdio};
 use std::time::{Duration, Instant};
 use std::{env, fs};
 
@@ -72,7 +73,9 @@ impl Project {
 
     /// The judge, ready to start in this folder.
     pub fn command(&self, arguments: &[&str]) -> Command {
-        let mut command = Command::new(env!("CARGO_BIN_EXE_judge"));
+        // Another user may need a copy of the binary.
+        let binary = env::var_os("JUDGE_UNDER_TEST").unwrap_or(env!("CARGO_BIN_EXE_judge").into());
+        let mut command = Command::new(binary);
         command.args(arguments).current_dir(self.folder.path());
         for variable in ["NO_COLOR", "CLICOLOR", "CLICOLOR_FORCE", "RUSTC"] {
             command.env_remove(variable);
@@ -103,6 +106,50 @@ pub fn wait_until(what: &str, mut has_happened: impl FnMut() -> bool) {
         assert!(started.elapsed() < PATIENCE, "gave up waiting until {what}");
         std::thread::sleep(Duration::from_millis(10));
     }
+}
+
+/// A judge that runs in the background, with both of its streams in a file.
+pub struct Background {
+    child: Child,
+    log: tempfile::NamedTempFile,
+}
+
+impl Background {
+    pub fn start(mut command: Command) -> Self {
+        let log = tempfile::NamedTempFile::new().unwrap();
+        let stream = || log.as_file().try_clone().unwrap();
+        Self { child: command.stdin(Stdio::null()).stdout(stream()).stderr(stream()).spawn().unwrap(), log }
+    }
+
+    pub fn printed(&self) -> String {
+        fs::read_to_string(self.log.path()).unwrap()
+    }
+
+    /// Sends a signal, and waits for the judge to end.
+    pub fn stop(&mut self, signal: Signal) -> Report {
+        kill_process(Pid::from_child(&self.child), signal).unwrap();
+        wait_until("the judge ends", || self.child.try_wait().unwrap().is_some());
+        Report { status: self.child.wait().unwrap().code(), stdout: self.printed(), stderr: String::new() }
+    }
+}
+
+impl Drop for Background {
+    fn drop(&mut self) {
+        _ = self.child.kill();
+        _ = self.child.wait();
+    }
+}
+
+/// The process ids that a test's program has written to a file, one a line.
+pub fn recorded_processes(file: &Path) -> Vec<Pid> {
+    let text = fs::read_to_string(file).unwrap_or_default();
+    text.split_inclusive('\n')
+        .filter_map(|line| Pid::from_raw(line.strip_suffix('\n')?.parse().ok()?))
+        .collect()
+}
+
+pub fn is_gone(process: Pid) -> bool {
+    test_kill_process(process).is_err()
 }
 
 pub fn repository_path(relative: &str) -> PathBuf {

@@ -1,0 +1,140 @@
+//! A build is reused only when nothing that it depends on has changed.
+
+use crate::support::{Background, Project, SUM, finish, wait_until};
+use rustix::process::Signal;
+use std::fs::{self, File, Permissions};
+use std::os::unix::fs::PermissionsExt;
+use std::process::Command;
+
+/// Changes a file without changing its size or date.
+fn tamper(project: &Project, file: &str, from: &str, to: &str) {
+    assert_eq!(from.len(), to.len());
+    let modified = project.path(file).metadata().unwrap().modified().unwrap();
+    project.write(file, project.read(file).replace(from, to));
+    File::open(project.path(file)).unwrap().set_modified(modified).unwrap();
+}
+
+/// `judge run` with a script for `rustc` that runs `before`, notes each build, and adds `--cfg one`.
+fn with_wrapper(project: &Project, before: &str) -> impl Fn() -> Command {
+    let log = project.path("builds");
+    let script = format!(
+        "#!/bin/sh\ncase \"$*\" in *--emit*) echo >> '{}'; {before};; esac\nexec rustc --cfg one \"$@\"\n",
+        log.display()
+    );
+    // Written by another process: one of this process's forks could hold it open, and exec would fail.
+    let mut writer = Command::new("sh");
+    writer.args(["-c", "cat > \"$0\""]).arg(project.path("wrapper"));
+    finish(writer, &script).exits(0);
+    fs::set_permissions(project.path("wrapper"), Permissions::from_mode(0o755)).unwrap();
+    || {
+        let mut command = project.command(&["run", "--format", "json"]);
+        command.env("RUSTC", project.path("wrapper"));
+        command
+    }
+}
+
+#[test]
+fn an_unchanged_solution_is_built_once_and_a_changed_compiler_builds_again() {
+    let project =
+        Project::with_solution("#![allow(unexpected_cfgs)] fn main() { println!(\"{}\", cfg!(one)) }");
+    project.case("1", "", "true\n");
+    let run = with_wrapper(&project, ":");
+    finish(run(), "").gives("AC");
+    finish(run(), "").gives("AC");
+    assert_eq!(project.read("builds").len(), 1);
+    let mut edit = Command::new("sh");
+    edit.args(["-c", "cp -p wrapper old && sed 's/cfg one/cfg two/' old > wrapper && touch -r old wrapper"])
+        .current_dir(project.path(""));
+    finish(edit, "").exits(0);
+    finish(run(), "").gives("WA");
+}
+
+#[test]
+fn sources_and_included_files_are_known_by_content() {
+    let project = Project::with_solution(
+        "#[path = \"../my lib.rs\"] mod lib;\nfn main() { println!(\"{}{}a\", lib::X, include_str!(\"data\")) }",
+    );
+    project.write("my lib.rs", "pub const X: u8 = 1;").write("solutions/data", "x").case("1", "", "1xa\n");
+    project.run(&[]).gives("AC");
+    for (file, from, to, output) in [
+        ("solutions/p.rs", "}a", "}b", "1xb"),
+        ("my lib.rs", "1", "2", "2xb"),
+        ("solutions/data", "x", "y", "2yb"),
+    ] {
+        tamper(&project, file, from, to);
+        project.run(&[]).gives("WA").says(&format!("got `{output}`"));
+    }
+}
+
+#[test]
+fn flags_and_variables_are_part_of_a_build() {
+    let project = Project::with_solution(
+        "fn main() { let gen = option_env!(\"WORD\"); println!(\"{}\", gen.unwrap_or(\"none\")) }",
+    );
+    project.case("1", "", "none\n").run(&[]).gives("AC");
+    let mut command = project.command(&["run", "--format", "json"]);
+    command.env("WORD", "some");
+    finish(command, "").gives("WA");
+    // `gen` is a keyword in 2024.
+    project.settings("edition = 2024").judge(&["run"]).exits(1).says("CE");
+}
+
+#[test]
+fn a_changed_c_header_builds_again() {
+    let project = Project::with_solution(SUM);
+    project
+        .write("a.c", "#include <stdio.h>\n#include \"a.h\"\nint main(void) { puts(WORD); }")
+        .write("a.h", "#define WORD \"x\"");
+    project.case("1", "", "x\n").run(&["--solution", "a.c"]).gives("AC");
+    tamper(&project, "a.h", "x", "y");
+    project.run(&["--solution", "a.c"]).gives("WA");
+}
+
+#[test]
+fn a_source_saved_during_its_build_is_built_again() {
+    let project = Project::with_solution("fn main() { println!(\"old\") }");
+    project.write("next", "fn main() { println!(\"new\") }").case("1", "", "new\n");
+    let run = with_wrapper(&project, "if [ -e next ]; then rustc \"$@\"; mv next solutions/p.rs; exit; fi");
+    finish(run(), "").gives("AC");
+}
+
+#[test]
+fn a_build_that_was_killed_is_not_used_later() {
+    let project = Project::with_solution(SUM);
+    project.case("1", "1 2", "3").write("hang", "");
+    let ruin = "if [ -e hang ]; then rustc \"$@\"; for f in .judge/*/*/program; do echo junk > \"$f\"; done; rm hang; sleep 3600; fi";
+    let run = with_wrapper(&project, ruin);
+    let mut judge = Background::start(run());
+    wait_until("the build is half done", || !project.path("hang").exists());
+    judge.stop(Signal::KILL);
+    finish(run(), "").gives("AC");
+}
+
+#[test]
+fn judges_at_once_in_one_root_are_all_right() {
+    let project = Project::with_solution(SUM);
+    project.write("other.rs", "fn main() { println!(\"3\") }").case("1", "1 2", "3").case("2", "2 2", "4");
+    std::thread::scope(|scope| {
+        for _ in 0..2 {
+            scope.spawn(|| _ = project.run(&[]).gives("AC AC"));
+            scope.spawn(|| _ = project.run(&["--solution", "other.rs"]).gives("AC WA"));
+        }
+    });
+}
+
+#[test]
+fn edits_do_not_pile_up_and_the_state_can_be_deleted() {
+    let project = Project::empty();
+    for edit in 0..8 {
+        project.write("solutions/p.rs", format!("fn main() {{ println!(\"{edit}\") }}")).case(
+            "1",
+            "",
+            edit.to_string(),
+        );
+        project.run(&[]).gives("AC");
+    }
+    assert_eq!(project.files(".judge/build").iter().filter(|file| !file.contains('.')).count(), 4);
+    assert_eq!(project.read(".judge/.gitignore"), "*\n");
+    fs::remove_dir_all(project.path(".judge")).unwrap();
+    project.run(&[]).gives("AC");
+}

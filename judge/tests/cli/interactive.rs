@@ -1,0 +1,76 @@
+//! Interactive problems.
+
+use crate::support::Project;
+
+fn game(modes: &[&str]) -> Project {
+    let project = Project::with_solution(include_str!("programs/guesser.rs"));
+    project.write("cases/p/interactor.rs", include_str!("programs/host.rs"));
+    for (index, mode) in modes.iter().enumerate() {
+        project.write(&format!("cases/p/{index}.in"), format!("{mode} 75\n"));
+    }
+    project
+}
+
+#[test]
+fn the_verdict_is_right_whichever_side_ends_first_in_both_conventions() {
+    let project = game(&[
+        "fine",
+        "wrong-then-crash",
+        "wrong-then-spin",
+        "quit",
+        "crash",
+        "right-then-crash",
+        "right-then-spin",
+        "host-crashes",
+    ]);
+    for protocol in ["testlib", "kattis"] {
+        let report =
+            project.settings(&format!("checker_protocol = \"{protocol}\"\ntime_limit = \"300ms\"")).run(&[]);
+        report
+            .gives("AC WA WA WA RE RE TLE JE")
+            .says("0 is out of range")
+            .says("cases/p/interactor.rs failed");
+    }
+}
+
+#[test]
+fn a_failure_shows_the_transcript() {
+    let report = game(&["right-then-crash"]).judge(&["run", "--no-explain"]);
+    report.exits(1).says(&["< right-then-crash", "> 50", "< higher", "> 75", "< right"].join("\n        "));
+}
+
+#[test]
+fn a_missing_flush_gets_a_hint() {
+    game(&["no-flush"]).run(&["--time-limit", "100ms"]).gives("TLE").says("flush the output");
+}
+
+#[test]
+fn an_interactor_that_hangs_is_je() {
+    let project = game(&["host-hangs"]);
+    project
+        .settings("time_limit = \"100ms\"\nhelper_time_limit = \"200ms\"")
+        .run(&[])
+        .exits(2)
+        .gives("JE")
+        .says("interactor.rs");
+}
+
+#[test]
+fn a_testlib_checker_judges_what_the_interactor_wrote() {
+    let project = game(&["fine"]);
+    project.write("cases/p/1.in", "fine 1\n").write(
+        "cases/p/checker.py",
+        "import sys\nif int(open(sys.argv[2]).read()) > 2: sys.exit('too many')",
+    );
+    project.run(&[]).gives("AC WA").says("too many");
+}
+
+#[test]
+fn an_interactive_problem_needs_its_interactor() {
+    Project::with_solution("")
+        .case("1", "", "")
+        .settings("interactive = true")
+        .run(&[])
+        .exits(2)
+        .says("needs an interactor");
+}
