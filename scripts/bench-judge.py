@@ -56,7 +56,9 @@ def command(folder: Path, *words: str, succeeds: bool = True) -> Action:
     """A contender. Its exit status is checked, so that a broken set-up cannot pass for a fast one."""
 
     def run() -> None:
-        done = subprocess.run(words, cwd=folder, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL, check=False)
+        done = subprocess.run(
+            words, cwd=folder, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL, check=False
+        )
         if done.returncode != (0 if succeeds else 1):
             sys.exit(f"{' '.join(words)} exited with {done.returncode} in {folder.name}")
 
@@ -139,7 +141,9 @@ class Benchmark:
         )
         return command(package, "cargo", "--offline", "compete", "test", "a", succeeds=succeeds)
 
-    def against_peers(self, root: Path, match: str = "Lines", succeeds: bool = True, repeats: int = 0) -> dict[str, float]:
+    def against_peers(
+        self, root: Path, match: str = "Lines", succeeds: bool = True, repeats: int = 0
+    ) -> dict[str, float]:
         contenders = {"floor": command(root, "bash", "-c", FLOOR)}
         if match == "Lines":
             contenders["shell"] = command(root, "bash", "-c", SHELL_LOOP, succeeds=succeeds)
@@ -153,7 +157,9 @@ class Benchmark:
         return [f"{self.target(times['judge'] / times[other], bound)} of {other}"] if other in times else []
 
     def peak_mib(self, root: Path) -> float:
-        done = subprocess.run([GNU_TIME, "-f%M", JUDGE, "run", "a"], cwd=root, capture_output=True, check=True)
+        done = subprocess.run(
+            [GNU_TIME, "-f%M", JUDGE, "run", "a"], cwd=root, capture_output=True, check=True
+        )
         return int(done.stderr.split()[-1]) / 1024
 
     def one_case(self) -> None:
@@ -163,29 +169,47 @@ class Benchmark:
     def many_cases(self) -> None:
         few = self.sums(2000)
         times = self.against_peers(few)
-        self.row("2000 tiny cases", times, self.ratio(times, "cargo-compete", 0.4) + self.ratio(times, "shell", 0.33))
-        times = self.race({"2000": command(few, JUDGE, "run"), "20,000": command(self.sums(20_000), JUDGE, "run")}, 3)
+        self.row(
+            "2000 tiny cases",
+            times,
+            self.ratio(times, "cargo-compete", 0.4) + self.ratio(times, "shell", 0.33),
+        )
+        times = self.race(
+            {"2000": command(few, JUDGE, "run"), "20,000": command(self.sums(20_000), JUDGE, "run")}, 3
+        )
         growth = self.target(times["20,000"] / times["2000"] / 10, 1.25)
         self.row("20,000 tiny cases", times, [f"{growth} times as long a case"])
 
     def large_output(self) -> None:
         small = self.integers(10_000_000)
         times = self.against_peers(small)
-        self.row("100 MB of output", times, [*self.ratio(times, "cargo-compete", 0.3), f"{self.target(self.peak_mib(small), 16)} MiB"])
+        self.row(
+            "100 MB of output",
+            times,
+            [*self.ratio(times, "cargo-compete", 0.3), f"{self.target(self.peak_mib(small), 16)} MiB"],
+        )
         large = self.integers(100_000_000, 'output_limit = "2GiB"\ntime_limit = "60s"\n')
         times = self.race({"100 MB": command(small, JUDGE, "run"), "1 GB": command(large, JUDGE, "run")}, 3)
         growth = self.target(times["1 GB"] / times["100 MB"] / 10, 1.25)
-        self.row("1 GB of output", times, [f"{growth} times as long a byte", f"{self.target(self.peak_mib(large), 16)} MiB"])
+        self.row(
+            "1 GB of output",
+            times,
+            [f"{growth} times as long a byte", f"{self.target(self.peak_mib(large), 16)} MiB"],
+        )
         shutil.rmtree(large)
 
     def floats(self) -> None:
         # Fewer decimals than the solution prints, so that every pair of numbers must be parsed.
-        root = self.printing("floats", 1_000_000, lambda index: f"{index / 7:.7f}\n", "float_tolerance = 1e-6\n")
+        root = self.printing(
+            "floats", 1_000_000, lambda index: f"{index / 7:.7f}\n", "float_tolerance = 1e-6\n"
+        )
         times = self.against_peers(root, "{Float: {relative_error: 1e-6, absolute_error: 1e-6}}")
         self.row("1M floats under a tolerance", times, self.ratio(times, "cargo-compete", 0.6))
 
     def wrong_lines(self) -> None:
-        times = self.against_peers(self.printing("wrong", 1_000_000, lambda index: f"{index}\n"), succeeds=False)
+        times = self.against_peers(
+            self.printing("wrong", 1_000_000, lambda index: f"{index}\n"), succeeds=False
+        )
         self.row("1M wrong lines", times, self.ratio(times, "cargo-compete", 0.6))
 
     def edit(self) -> None:
@@ -199,7 +223,9 @@ class Benchmark:
             solution.write_text(source.replace("1_000_000", str(next(limits))))
             command(root, JUDGE, "run")()
 
-        times = self.race({"rustc -O": lambda: compile_plain(solution, root / "plain"), "judge": edit_and_judge})
+        times = self.race(
+            {"rustc -O": lambda: compile_plain(solution, root / "plain"), "judge": edit_and_judge}
+        )
         self.row("Small edit to verdict", times, self.ratio(times, "rustc -O", 0.5))
 
     def stress(self) -> None:
@@ -233,7 +259,10 @@ class Benchmark:
             cpu, memory, their_cpu, their_memory = (statistics.median(column) for column in zip(*samples))
             # GNU time cuts user and system time to hundredths of a second, so its figure is a range.
             cpu_apart = max(their_cpu - cpu, cpu - (their_cpu + 20), 0)
-            errors = [(cpu_apart, max(2, their_cpu / 20)), (abs(memory - their_memory), max(1, their_memory / 20))]
+            errors = [
+                (cpu_apart, max(2, their_cpu / 20)),
+                (abs(memory - their_memory), max(1, their_memory / 20)),
+            ]
             cpu_error, memory_error = (self.target(error, round(bound, 1)) for error, bound in errors)
             print(
                 f"| Figures for {mebibytes} MiB, {steps:,} steps | judge {cpu:.1f} ms, {memory:.1f} MiB; "
@@ -253,7 +282,17 @@ def measure_twice(root: Path) -> tuple[float, float, float, float]:
 
 
 def main() -> int:
-    parts = ["one_case", "many_cases", "large_output", "floats", "wrong_lines", "edit", "stress", "interactive", "accuracy"]
+    parts = [
+        "one_case",
+        "many_cases",
+        "large_output",
+        "floats",
+        "wrong_lines",
+        "edit",
+        "stress",
+        "interactive",
+        "accuracy",
+    ]
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--only", action="append", choices=parts, help="run just this part; may be repeated")
     parser.add_argument("--repeats", type=int, default=7, help="timed runs of each contender")

@@ -123,7 +123,8 @@ fn solve(input: &mut Scanner, out: &mut impl Write) -> io::Result<()> {
         let (from, to) = (map.id(input.read()), map.id(input.read()));
         map.add_road(from, to, input.read());
     }
-    let asked: Vec<(usize, usize)> = (0..queries).map(|_| (map.id(input.read()), map.id(input.read()))).collect();
+    let asked: Vec<(usize, usize)> =
+        (0..queries).map(|_| (map.id(input.read()), map.id(input.read()))).collect();
     let mut known = HashMap::new();
     for (from, to) in asked {
         let (distances, counts) = known.entry(from).or_insert_with(|| {

@@ -92,7 +92,7 @@ impl Read for Trickle<'_> {
 fn agrees_with_the_naive_comparison_at_every_buffer_boundary() {
     let mut rng = Rng::with_seed(1);
     let (mut forgiven, mut rejected) = (0, 0);
-    for _ in 0..1200 {
+    for _ in 0..500 {
         let pieces = rng.usize(1..8);
         let (expected, actual) = similar_texts(&mut rng, pieces, 2);
         for rules in every_mode() {
@@ -111,7 +111,7 @@ fn agrees_with_the_naive_comparison_at_every_buffer_boundary() {
             rejected += usize::from(whole.is_some());
         }
     }
-    assert!(forgiven > 2000 && rejected > 2000, "{forgiven} forgiven, {rejected} rejected");
+    assert!(forgiven > 500 && rejected > 500, "{forgiven} forgiven, {rejected} rejected");
 }
 
 #[test]

@@ -7,6 +7,7 @@ use crate::model::{Ending, Limits, Outcome, Stop, Usage};
 use crate::sys::{self, Child, Launch, ResourceLimits, channel};
 use serde::{Deserialize, Serialize};
 use std::ffi::{CStr, CString, OsString};
+use std::fs::File;
 use std::io;
 use std::os::fd::{AsFd, BorrowedFd, OwnedFd};
 use std::os::unix::ffi::OsStringExt;
@@ -85,6 +86,8 @@ fn inherited_environment() -> Vec<CString> {
 }
 
 fn serve_requests(judge: &UnixStream, environment: &[CString]) -> io::Result<()> {
+    // Freeing a large file takes a while. As its last holder, the warden does that after the judge is gone.
+    let mut _last_output = None;
     while let Some((message, streams)) = channel::receive(judge)? {
         // A kill that crossed with the end of its program.
         if message.is_empty() {
@@ -93,7 +96,11 @@ fn serve_requests(judge: &UnixStream, environment: &[CString]) -> io::Result<()>
         let request = postcard::from_bytes(&message).map_err(io::Error::other)?;
         let reply: Reply = supervise(judge, &request, &streams, environment).map_err(|e| e.to_string());
         // Only now may the other side of a pipe see its end, so `ended_at` orders cause and effect.
-        drop(streams);
+        _last_output = streams
+            .into_iter()
+            .nth(1)
+            .map(File::from)
+            .filter(|output| output.metadata().is_ok_and(|m| m.is_file()));
         channel::send(judge, &postcard::to_stdvec(&reply).map_err(io::Error::other)?, &[])?;
     }
     Ok(())

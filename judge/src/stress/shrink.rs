@@ -1,6 +1,6 @@
 //! Makes a failure smaller: first by asking the generator for smaller inputs, then by cutting.
 
-use super::cut;
+use super::cut::{self, Cuts};
 use super::probe::{Failure, Lab, Probe, Reading};
 use super::search::LARGEST_SIZE;
 use crate::exec::{Cancel, Cancelled};
@@ -13,7 +13,7 @@ use std::time::Duration;
 const SEEDS_BEFORE_CUTTING: u64 = 8;
 const SEEDS_WITHOUT_CUTTING: u64 = 100;
 /// A slow case must miss the limit by this factor, so that it still fails tomorrow.
-const SLOWNESS_MARGIN: f64 = 1.5;
+const SLOWNESS_MARGIN: u32 = 3;
 /// An endless loop shows under any limit, so it is first sought with this fraction of the real one.
 const HASTE: u32 = 20;
 const SHORTEST_LIMIT: Duration = Duration::from_millis(30);
@@ -64,24 +64,46 @@ impl Shrinker<'_> {
             return self.descend(seed, size);
         }
         let real = self.limits;
-        self.limits.time = real.time.mul_f64(SLOWNESS_MARGIN);
+        self.limits.time = real.time * SLOWNESS_MARGIN;
+        self.limits.wall = real.wall.max(self.limits.time * 2);
         let short = (real.time / HASTE).max(SHORTEST_LIMIT).min(real.time);
         let limits = Limits { time: short, wall: short * 2, ..real };
         let mut hasty = Shrinker { limits, smallest: self.smallest.clone(), ..*self };
         hasty.descend(seed, size)?;
-        if hasty.smallest.input == self.smallest.input || self.try_input(&hasty.smallest.input)? {
+        if self.try_input(&hasty.smallest.input)? || !self.find_clearly_slow(seed)? {
             return Ok(());
         }
-        self.descend(seed, size)
+        // Lower numbers would read no better, and would only bring the time nearer to the limit.
+        self.cut(Cuts::ShapeOnly)
+    }
+
+    /// The first input to be too slow is often barely so; the generator's largest may leave room to cut.
+    fn find_clearly_slow(&mut self, seed: u64) -> Result<bool> {
+        if self.try_input(&self.smallest.input.clone())? {
+            return Ok(true);
+        }
+        let can_improve = self.lab.problem.has(Role::Generator) && self.lab.problem.has(Role::Validator);
+        for attempt in (0..SEEDS_BEFORE_CUTTING).filter(|_| can_improve) {
+            if self.probe.generate(seed.wrapping_add(attempt), LARGEST_SIZE)?.is_none()
+                && self.try_current()?
+            {
+                return Ok(true);
+            }
+        }
+        Ok(false)
     }
 
     fn descend(&mut self, seed: u64, size: u32) -> Result<()> {
-        let can_cut = self.lab.problem.has(Role::Validator);
         if self.lab.problem.has(Role::Generator) {
+            let can_cut = self.lab.problem.has(Role::Validator);
             self.try_sizes(seed, size, if can_cut { SEEDS_BEFORE_CUTTING } else { SEEDS_WITHOUT_CUTTING })?;
         }
-        if can_cut {
-            cut::minimise(self.smallest.input.clone(), &mut |input| self.try_input(input))?;
+        self.cut(Cuts::All)
+    }
+
+    fn cut(&mut self, cuts: Cuts) -> Result<()> {
+        if self.lab.problem.has(Role::Validator) {
+            cut::minimise(self.smallest.input.clone(), cuts, &mut |input| self.try_input(input))?;
         }
         Ok(())
     }

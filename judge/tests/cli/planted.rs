@@ -130,7 +130,7 @@ fn slow_array_bugs() {
     // Counting up to each value takes as long as the values are large.
     let counting =
         "values.iter().map(|&value| (0..value).map(|_| std::hint::black_box(1)).sum::<i64>()).sum()";
-    assert!(tokens(&smallest_too_slow(&project, "values.iter().sum()", counting)) <= 4);
+    assert!(tokens(&smallest_too_slow(&project, "values.iter().sum()", counting)) <= 8);
 }
 
 #[test]

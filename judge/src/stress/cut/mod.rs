@@ -19,6 +19,13 @@ use xxhash_rust::xxh3::xxh3_64;
 /// Stretches up to this long are tried at every position; longer ones only end to end.
 const SHORT_STRETCH: usize = 4;
 
+#[derive(Clone, Copy, PartialEq)]
+pub enum Cuts {
+    All,
+    /// Drops lines, tokens and letters, and leaves the values as they are.
+    ShapeOnly,
+}
+
 /// Shorter, or as long and earlier in an order of bytes that puts `.`, an empty cell, first.
 /// Every step is simpler than the last, so cutting ends.
 pub fn is_simpler(text: &[u8], than: &[u8]) -> bool {
@@ -27,11 +34,15 @@ pub fn is_simpler(text: &[u8], than: &[u8]) -> bool {
 }
 
 /// The simplest input found that the oracle accepts. The oracle's last yes was to that input.
-pub fn minimise(input: Vec<u8>, oracle: &mut dyn FnMut(&[u8]) -> Result<bool>) -> Result<Vec<u8>> {
+pub fn minimise(
+    input: Vec<u8>,
+    cuts: Cuts,
+    oracle: &mut dyn FnMut(&[u8]) -> Result<bool>,
+) -> Result<Vec<u8>> {
     let mut cutter = Cutter { text: Text::new(input), oracle, refused: HashSet::new() };
     loop {
         let before = cutter.text.bytes.clone();
-        cutter.round()?;
+        cutter.round(cuts)?;
         if cutter.text.bytes == before {
             return Ok(before);
         }
@@ -46,13 +57,16 @@ struct Cutter<'a> {
 
 impl Cutter<'_> {
     /// Every kind of cut once, the boldest first.
-    fn round(&mut self) -> Result<()> {
+    fn round(&mut self, cuts: Cuts) -> Result<()> {
         let line_count = |text: &Text| text.lines.len();
         self.stretches(line_count, lines::drop_lines)?;
         self.each(line_count, lines::drop_announced_block)?;
         self.drop_items(Unit::Token)?;
         self.each(line_count, graphs::contract_edge)?;
         self.each(line_count, graphs::drop_unused_vertex)?;
+        if cuts == Cuts::ShapeOnly {
+            return self.drop_items(Unit::Letter);
+        }
         self.stretches(|text| if text.has_words() { text.bytes.len() } else { 0 }, values::blank_letters)?;
         self.drop_items(Unit::Letter)?;
         self.each(|text| text.tokens.len(), values::lower_number)

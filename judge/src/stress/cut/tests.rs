@@ -1,12 +1,12 @@
 //! Each test's oracle is a strict reader of one format, and a condition that stands for a bug.
 
-use super::minimise;
+use super::{Cuts, minimise};
 use fastrand::Rng;
 
 fn minimal(input: &str, fails: impl Fn(&str) -> Option<bool>) -> String {
     assert_eq!(fails(input), Some(true), "{input}");
     let mut oracle = |bytes: &[u8]| Ok(fails(str::from_utf8(bytes).unwrap()) == Some(true));
-    String::from_utf8(minimise(input.into(), &mut oracle).unwrap()).unwrap()
+    String::from_utf8(minimise(input.into(), Cuts::All, &mut oracle).unwrap()).unwrap()
 }
 
 /// The next line, if it holds `count` numbers from 1 to `largest`.
@@ -124,6 +124,6 @@ fn any_bytes_can_be_cut_whatever_the_oracle_says() {
             (0..rng.usize(..40)).map(|_| *rng.choice(b"0112233-a\xff,   \n\n\n").unwrap()).collect();
         let mut last = input.clone();
         let mut oracle = |bytes: &[u8]| Ok(rng.u8(..16) == 0 && (bytes.clone_into(&mut last), true).1);
-        assert_eq!(minimise(input, &mut oracle).unwrap(), last);
+        assert_eq!(minimise(input, Cuts::All, &mut oracle).unwrap(), last);
     }
 }

@@ -18,7 +18,11 @@ fn sleep() {
 
 fn recurse(depth: u64) -> u64 {
     let frame = black_box([depth; 8]);
-    if depth == 0 { 0 } else { black_box(recurse(depth - 1)) + black_box(frame)[3] % 2 }
+    if depth == 0 {
+        0
+    } else {
+        black_box(recurse(depth - 1)) + black_box(frame)[3] % 2
+    }
 }
 
 fn record(file: &str, process: u32) {
@@ -35,7 +39,8 @@ fn child(line: &str) -> Command {
 
 #[allow(clippy::zombie_processes)]
 fn main() {
-    let line = std::env::args().nth(1).unwrap_or_else(|| std::io::stdin().lock().lines().next().unwrap().unwrap());
+    let line =
+        std::env::args().nth(1).unwrap_or_else(|| std::io::stdin().lock().lines().next().unwrap().unwrap());
     let (mode, argument) = line.split_once(' ').unwrap_or((&line, ""));
     let (mut stdout, mut stderr) = (std::io::stdout(), std::io::stderr());
     match mode {
