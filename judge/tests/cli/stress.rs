@@ -94,7 +94,7 @@ fn a_broken_helper_is_je_and_saves_nothing() {
 #[test]
 fn a_checker_can_stand_in_for_the_brute_force() {
     let project = Project::with_solution(SUM);
-    project.write("cases/p/gen.py", "import sys; print(sys.argv[2])");
+    project.write("cases/p/gen.c", "#include <stdio.h>\nint main(int n, char **v) { puts(v[2]); }");
     project.write("cases/p/checker.c", "#include <stdio.h>\nint main(int n, char **v) { return fscanf(fopen(v[2], \"r\"), \"%d\", &n) < 1 || n > 1; }");
     project.judge(&["stress", "p", "--no-explain"]).exits(1);
     assert_eq!(project.read("cases/p/stress-1.in"), "2\n");

@@ -18,6 +18,8 @@ use xxhash_rust::xxh3::xxh3_64;
 
 /// Stretches up to this long are tried at every position; longer ones only end to end.
 const SHORT_STRETCH: usize = 4;
+/// When this many lines of one length have refused to get shorter, the rest of their table is spared.
+const RIGID_ROWS: usize = 3;
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Cuts {
@@ -73,12 +75,19 @@ impl Cutter<'_> {
     }
 
     fn drop_items(&mut self, unit: Unit) -> Result<()> {
-        let mut line = 0;
+        let (mut line, mut rigid_rows) = (0, 0);
         while line < self.text.lines.len() {
-            self.stretches(
-                |text| unit.count(text, line),
-                |text, range| items::drop_items(text, unit, line, range),
-            )?;
+            let length = unit.count(&self.text, line);
+            if line == 0 || unit.count(&self.text, line - 1) != length {
+                rigid_rows = 0;
+            }
+            if rigid_rows < RIGID_ROWS {
+                self.stretches(
+                    |text| unit.count(text, line),
+                    |text, range| items::drop_items(text, unit, line, range),
+                )?;
+                rigid_rows += usize::from(unit.count(&self.text, line) == length);
+            }
             line += 1;
         }
         Ok(())
