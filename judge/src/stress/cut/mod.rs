@@ -71,7 +71,19 @@ impl Cutter<'_> {
         }
         self.stretches(|text| if text.has_words() { text.bytes.len() } else { 0 }, values::blank_letters)?;
         self.drop_items(Unit::Letter)?;
-        self.each(|text| text.tokens.len(), values::lower_number)
+        (0..self.text.tokens.len()).try_for_each(|index| self.lower_number(index))
+    }
+
+    /// Tries the plainest values, and then a binary search towards zero.
+    fn lower_number(&mut self, index: usize) -> Result<()> {
+        let Some(first) = self.text.tokens[index].value.filter(|&value| value != 0) else { return Ok(()) };
+        self.attempt(values::set_number(&self.text, index, &[0, 1, 2, 3, -first]))?;
+        for step in (0..=first.unsigned_abs().ilog2()).rev().map(|bit| 1 << bit) {
+            if let Some(value) = self.text.tokens[index].value.filter(|value| value.abs() > step) {
+                self.attempt(values::set_number(&self.text, index, &[value - step * value.signum()]))?;
+            }
+        }
+        Ok(())
     }
 
     fn drop_items(&mut self, unit: Unit) -> Result<()> {

@@ -3,26 +3,16 @@
 use super::text::{Edits, Text, Token};
 use std::ops::Range;
 
-/// Brings a number nearer to zero: alone, and together with its equals, as the bug may need them equal.
-pub fn lower_number(text: &Text, index: usize) -> Vec<Edits> {
+/// Sets a number to each of the targets: alone, and with its equals, as the bug may need them equal.
+pub fn set_number(text: &Text, index: usize, targets: &[i128]) -> Vec<Edits> {
     let token = &text.tokens[index];
-    let Some(value) = token.value.filter(|&value| value != 0) else { return Vec::new() };
-    let halving_steps =
-        std::iter::successors(Some(value / 2), |step| Some(step / 2)).take_while(|&step| step != 0);
-    // Steps of 2 keep the parity.
-    let steps = halving_steps.chain([2 * value.signum()]);
-    let targets = [0, 1, 2, 3, -value].into_iter().chain(steps.map(|step| value - step));
-
     let equals: Vec<&Token> =
-        text.tokens[index..].iter().filter(|other| other.value == Some(value)).collect();
+        text.tokens[index..].iter().filter(|other| other.value == token.value).collect();
     let on_the_line = equals.iter().take_while(|other| other.line == token.line).count();
     let mut group_sizes = vec![equals.len(), on_the_line, 1];
     group_sizes.dedup();
     let set = |size: usize, target| equals[..size].iter().map(|token| token.set(target)).collect();
-    targets
-        .flat_map(|target| group_sizes.iter().map(move |&size| (size, target)))
-        .map(|(size, target)| set(size, target))
-        .collect()
+    targets.iter().flat_map(|&target| group_sizes.iter().map(move |&size| set(size, target))).collect()
 }
 
 /// Turns the letters of words into the plainest of their kind: `0`, `a`, `A` or `.`.
