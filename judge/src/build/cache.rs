@@ -35,6 +35,10 @@ impl Lease {
         let file = File::open(&path).ok()?;
         // A file system without locks loses only the protection from eviction.
         _ = file.lock_shared();
+        Self::of_locked(path, file)
+    }
+
+    fn of_locked(path: PathBuf, file: File) -> Option<Self> {
         // The date orders evictions.
         _ = file.set_modified(SystemTime::now());
         (file.metadata().ok()?.nlink() > 0).then(|| Self { path, lock: Arc::new(file) })
@@ -74,7 +78,9 @@ impl Cache {
     pub fn incremental(&self, slot: &str) -> Option<Lease> {
         let path = self.folder.join(format!("{slot}.incremental"));
         fs::create_dir_all(&path).ok()?;
-        Lease::take(path).filter(|lease| lease.lock.try_lock().is_ok())
+        let folder = File::open(&path).ok()?;
+        folder.try_lock().ok()?;
+        Lease::of_locked(path, folder)
     }
 
     pub fn note(&self, name: &str) -> Option<Vec<u8>> {

@@ -108,17 +108,19 @@ impl<'a> Builder<'a> {
         let own = Inputs::of(&recipe.files);
         let fingerprint = own.fingerprint().with_context(|| format!("cannot read {}", recipe.label))?;
         if let Some(lease) = self.cache.find(&recipe.slot, fingerprint) {
-            return Ok(Some(self.program(recipe, &own, lease)));
+            return Ok(Some(self.program(recipe, &own, fingerprint, lease)));
         }
         // A stale list can only miss: the fingerprint covers every file that its own build read.
         let Some(all) = self.cache.last_inputs(&recipe.slot) else { return Ok(None) };
         let covers_own = recipe.files.iter().all(|file| all.files.contains(file));
-        let lease =
-            all.fingerprint().ok().filter(|_| covers_own).and_then(|f| self.cache.find(&recipe.slot, f));
-        Ok(lease.map(|lease| self.program(recipe, &all, lease)))
+        let Some(fingerprint) = all.fingerprint().ok().filter(|_| covers_own) else { return Ok(None) };
+        Ok(self
+            .cache
+            .find(&recipe.slot, fingerprint)
+            .map(|lease| self.program(recipe, &all, fingerprint, lease)))
     }
 
-    fn program(&self, recipe: &Recipe, inputs: &Inputs, lease: Lease) -> Program {
+    fn program(&self, recipe: &Recipe, inputs: &Inputs, fingerprint: u128, lease: Lease) -> Program {
         let executable = if recipe.language.is_some() { lease.path } else { lease.path.join("run") };
         let backtrace = (recipe.profile == Profile::Debug).then(|| ("RUST_BACKTRACE", "1".into()));
         let named = |file: &PathBuf| (recipe::relative(&self.root, file).display().to_string(), file.clone());
@@ -127,6 +129,7 @@ impl<'a> Builder<'a> {
             command: vec![executable.into()],
             environment: backtrace.into_iter().collect(),
             sources: inputs.files.iter().map(named).collect(),
+            fingerprint,
             _lease: Some(lease.lock),
         }
     }
@@ -156,7 +159,7 @@ impl<'a> Builder<'a> {
         if inputs != Inputs::of(&recipe.files) {
             self.cache.remember_inputs(&recipe.slot, &inputs)?;
         }
-        Ok(Some(Built::Ready(self.program(recipe, &inputs, lease), printed)))
+        Ok(Some(Built::Ready(self.program(recipe, &inputs, fingerprint, lease), printed)))
     }
 
     /// Python needs no build, but a syntax error should not pass for a crash or a verdict.

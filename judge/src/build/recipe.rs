@@ -87,10 +87,22 @@ impl Recipe {
         arguments.extend(self.mains.iter().map(|main| relative(&builder.root, main).into()));
         let run = |arguments: &[OsString]| builder.run_tool(&compiler, arguments, &builder.root);
         if language != Language::Rust {
-            arguments.extend(["-fdiagnostics-color=always", "-lm", "-MMD", "-MP", "-MF"].map(Into::into));
-            arguments.extend([workshop.join(DEPFILE).into(), "-o".into(), workshop.join(PRODUCT).into()]);
             arguments.extend(["-I".into(), self.mains[0].parent().unwrap_or(&builder.root).into()]);
-            return run(&arguments);
+            let linking = [
+                "-fdiagnostics-color=always".into(),
+                "-lm".into(),
+                "-o".into(),
+                workshop.join(PRODUCT).into(),
+            ];
+            let compiled = run(&[&arguments[..], &linking].concat())?;
+            // A pass of its own, since with several sources each would overwrite the list of the last.
+            if compiled.0.succeeded() {
+                fs::write(
+                    workshop.join(DEPFILE),
+                    run(&[&arguments[..], &["-w", "-MM", "-MP"].map(Into::into)].concat())?.1,
+                )?;
+            }
+            return Ok(compiled);
         }
 
         arguments.extend(["--color=always", "--emit=link,dep-info", "--crate-name", PRODUCT].map(Into::into));

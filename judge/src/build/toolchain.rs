@@ -5,7 +5,7 @@ use super::inputs::Digest;
 use crate::exec::Program;
 use crate::model::Language;
 use crate::model::text::clipped;
-use anyhow::{Result, ensure};
+use anyhow::{Result, bail, ensure};
 use std::fs::File;
 use std::io::Read;
 use std::os::unix::fs::MetadataExt;
@@ -48,6 +48,12 @@ impl Toolchain {
             Language::Python => ("PYTHON", &["python3", "python"], "python3 was not found; install Python 3"),
         };
         let chosen = env::var_os(variable).and_then(|name| Self::on_path(Path::new(&name)));
+        // A command with arguments, such as `ccache gcc`, is meant for other tools.
+        if let Some(name) =
+            env::var(variable).ok().filter(|name| chosen.is_none() && !name.is_empty() && !name.contains(' '))
+        {
+            bail!("{variable} names `{name}`, which was not found");
+        }
         let found = chosen.or_else(|| names.iter().find_map(|name| Self::on_path(Path::new(name))));
         let mut executable = found.ok_or(MissingTool(advice))?;
         let mut identity = Digest::default();

@@ -12,10 +12,15 @@ pub fn solution_fault(program: &Program, outcome: &Outcome, limits: Limits) -> O
     let said = |phrase: &str| memmem::find(&outcome.stderr, phrase.as_bytes()).is_some();
     let crashed = matches!(outcome.ending, Ending::Signalled(libc::SIGABRT | libc::SIGSEGV | libc::SIGBUS));
     // The stack may be as large as the memory limit, so an overflow can break either first.
-    let nearly_all = |bytes: u64| bytes >= limits.stack / 10 * 9;
+    let nearly_all = |bytes: u64| bytes >= outcome.short_stack.unwrap_or(limits.stack) / 10 * 9;
     let overflowed = (crashed && said("has overflowed its stack"))
         || (outcome.ending == Ending::Signalled(libc::SIGSEGV) && nearly_all(outcome.usage.memory))
         || matches!(outcome.broke, Some(Stop::Memory { stack }) if nearly_all(stack));
+    if overflowed && let Some(stack) = outcome.short_stack {
+        let cause =
+            format!("stack overflow, but this shell allows only {} of stack (`ulimit -Hs`)", size(stack));
+        return Some(Judgement::new(Verdict::JudgeError, cause));
+    }
     let judgement = match (outcome.broke, outcome.ending) {
         (None | Some(Stop::Memory { .. }), _) if overflowed => {
             Judgement::new(Verdict::RuntimeError, "stack overflow: the recursion is endless or too deep")

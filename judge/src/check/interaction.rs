@@ -4,8 +4,7 @@ use super::{Examination, solution_fault};
 use crate::exec::{Dialogue, Party};
 use crate::model::{Judgement, Stop, Verdict};
 
-const FLUSH_HINT: &str =
-    "both sides were waiting for each other; flush the output after every query, as in `out.flush()`";
+const FLUSH_HINT: &str = "both sides were waiting for each other; flush the output after every line, in the solution (`out.flush()`) and in the interactor";
 
 pub fn judge_dialogue(
     examination: &Examination,
@@ -14,7 +13,7 @@ pub fn judge_dialogue(
     dialogue: &Dialogue,
 ) -> Judgement {
     let decision = examination.verdict(interactor.program, &dialogue.interactor, b"");
-    let interactor_was_first = dialogue.interactor.ended_at <= dialogue.solution.ended_at;
+    let interactor_was_first = !dialogue.interactor.waited_for_input;
     let fault = solution_fault(solution.program, &dialogue.solution, solution.limits);
     let deadlocked = dialogue.solution.broke == Some(Stop::Idle) && !interactor_was_first;
     match (decision.verdict, fault) {

@@ -28,10 +28,15 @@ pub struct Examination<'a> {
     pub feedback: &'a Path,
 }
 
-/// An uncaught Python exception exits with 1, which testlib would read as a wrong answer.
+/// An uncaught Python exception exits with 1, and so does a `?` in Rust's `main`. Testlib would read
+/// both as a wrong answer. An `Err` that holds only a string was meant as one.
 fn raised_exception(outcome: &Outcome) -> bool {
-    outcome.exit_code() == Some(1)
-        && memmem::find(&outcome.stderr, b"Traceback (most recent call last)").is_some()
+    let last_line = outcome.stderr.trim_ascii_end().rsplit(|&byte| byte == b'\n').next().unwrap_or_default();
+    let rust_error = last_line
+        .strip_prefix(b"Error: ")
+        .is_some_and(|error| error.contains(&b'{') && !error.starts_with(b"\""));
+    let python_error = memmem::find(&outcome.stderr, b"Traceback (most recent call last)").is_some();
+    outcome.exit_code() == Some(1) && (rust_error || python_error)
 }
 
 /// Whether a checker or interactor ended by calling the answer wrong.
@@ -126,6 +131,12 @@ fn with_protocol_hint(settings: &Settings, program: &Program, outcome: &Outcome)
     }
 }
 
+/// Bad input can raise most exceptions in a quick validator, but not these.
+fn has_python_typo(outcome: &Outcome) -> bool {
+    let names = ["\nNameError:", "\nAttributeError:", "\nModuleNotFoundError:", "\nImportError:"];
+    names.iter().any(|name| memmem::find(&outcome.stderr, name.as_bytes()).is_some())
+}
+
 /// `None` if the validator accepted its input; otherwise a judge error that says why not.
 pub fn validator_verdict(settings: &Settings, program: &Program, outcome: &Outcome) -> Option<Judgement> {
     match (settings.protocol, outcome.exit_code()) {
@@ -133,6 +144,7 @@ pub fn validator_verdict(settings: &Settings, program: &Program, outcome: &Outco
         (Protocol::Testlib, Some(KATTIS_ACCEPTED)) | (Protocol::Kattis, Some(0)) | (_, None) => {
             Some(with_protocol_hint(settings, program, outcome))
         }
+        _ if has_python_typo(outcome) => Some(with_protocol_hint(settings, program, outcome)),
         // A failed assertion is the usual way for a quick validator to say no.
         (_, Some(_)) => {
             let mut message = format!("{} rejects the input", printable(&program.label));

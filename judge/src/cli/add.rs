@@ -91,8 +91,11 @@ pub fn main(arguments: &Arguments, invocation: &Invocation) -> Result<Status> {
         return Ok(refuse(&failure));
     }
 
-    let case =
-        problem.save_case(&name, input.reader(), has_answer.then(|| expected.reader()), arguments.force)?;
+    let answer = has_answer.then(|| expected.reader());
+    let case = match arguments.case {
+        Some(_) => problem.save_case(&name, input.reader(), answer, arguments.force)?,
+        None => problem.save_case_near(&name, input.reader(), answer)?,
+    };
     let files: Vec<String> =
         [&case.input].into_iter().chain(&case.expected).map(|path| root.label(path)).collect();
     console::out(format_args!("saved {}", printable(files.join(" and "))));
@@ -102,7 +105,7 @@ pub fn main(arguments: &Arguments, invocation: &Invocation) -> Result<Status> {
     console::out(format_args!(
         "{} {}",
         paint(DIM, "judge it:"),
-        invocation.command(&["run", &problem.name, "--case", &name])
+        invocation.command(&["run", &problem.name, "--case", &case.name])
     ));
     Ok(Status::Success)
 }
@@ -148,11 +151,18 @@ fn receive(problem: &Problem, file: &Path, what: &str, otherwise: &str, into: &S
 
 fn prompt(what: &str, otherwise: &str) -> Result<Vec<u8>> {
     console::err(format_args!(
-        "{}{otherwise}, then press Ctrl-D on an empty line:",
+        "{}{otherwise}, then press Ctrl-D:",
         paint(BOLD, format_args!("Paste {what}"))
     ));
     let mut text = Vec::new();
-    io::stdin().read_to_end(&mut text)?;
+    let mut line = [0; 2 * LONGEST_TYPED_LINE];
+    // A terminal hands over a line at a time; only Ctrl-D makes it hand over less.
+    while let length @ 1.. = io::stdin().read(&mut line)? {
+        text.extend(&line[..length]);
+        if line[length - 1] != b'\n' {
+            break;
+        }
+    }
     ensure!(
         text.split(|&byte| byte == b'\n').all(|line| line.len() < LONGEST_TYPED_LINE),
         "the terminal cut a long line short, so nothing was saved; give a file, or pipe the text in"

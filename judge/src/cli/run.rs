@@ -92,6 +92,8 @@ impl<'a> Session<'a> {
         }
         flags.extend(arguments.debug.then(|| "--debug".to_owned()));
         if let Some(page) = &arguments.html {
+            let folder = std::path::absolute(page)?.with_file_name("");
+            ensure!(folder.is_dir(), "--html: {} is not a folder", folder.display());
             let is_page = page
                 .extension()
                 .is_some_and(|e| e.eq_ignore_ascii_case("html") || e.eq_ignore_ascii_case("htm"));
@@ -110,6 +112,11 @@ impl<'a> Session<'a> {
         };
         let terminal = if is_human { invocation.terminal(flags) } else { Terminal::quiet() };
         Ok(Self { arguments, root: Root::find()?, options, terminal })
+    }
+
+    /// Where the HTML report goes.
+    pub fn page(&self) -> Option<PathBuf> {
+        std::path::absolute(self.arguments.html.as_ref()?).ok()
     }
 
     /// The problems that the user named; none means all.

@@ -10,7 +10,7 @@ use crate::problem::{Case, Problem, Role, Root, read_text};
 use crate::report::Terminal;
 use crate::report::console::{self, BOLD, DIM, GREEN, paint, verdict_style};
 use crate::run::{self, Toolkit};
-use crate::stress::{self, Budget, Ending, Failure, Lab, Reading, Round, skeleton};
+use crate::stress::{self, Budget, Ending, Failure, Lab, Reading, Round, Shrunk, skeleton};
 use anyhow::{Result, bail, ensure};
 use clap::Args;
 use std::hash::{BuildHasher, RandomState};
@@ -92,6 +92,9 @@ pub fn stress(arguments: &StressArguments, invocation: &Invocation) -> Result<St
             Some((round, Reading::Broken(judgement))) => Ok(give_up(&judgement, &describe(round))),
             Some((_, Reading::Passed)) | None => {
                 console::out(format_args!("{} in {pace}", paint(GREEN.bold(), "no failure")));
+                if let Some(brute) = skeleton::unedited(&problem) {
+                    console::warning(&format!("{} is still the skeleton", problem.root.label(&brute)));
+                }
                 Ok(Status::Success)
             }
         }
@@ -204,11 +207,13 @@ impl Shared {
             ));
             return Ok(Status::SolutionAtFault);
         };
-        work(&Session {
-            lab: Lab { builder, problem, toolkit: &toolkit, solution, case_name },
-            shared: self,
-            terminal,
-        })
+        let lab = Lab { builder, problem, toolkit: &toolkit, solution, case_name };
+        if let Some((case, judgement)) = lab.disproof_of_brute()? {
+            let place =
+                format!("on case {}: the brute force and the stored answer disagree", printable(&case.name));
+            return Ok(give_up(&judgement, &place));
+        }
+        work(&Session { lab, shared: self, terminal })
     }
 }
 
@@ -216,7 +221,8 @@ impl Session<'_> {
     fn shrink_and_save(&self, first: Failure, seed: u64, size: Option<u32>) -> Result<Status> {
         let Lab { builder, problem, toolkit, .. } = self.lab;
         let before = first.input.len();
-        let (failure, ending) = stress::shrink(&self.lab, first, seed, size, self.shared.shrink_time)?;
+        let Shrunk { smallest: failure, unconfirmed, ending } =
+            stress::shrink(&self.lab, first, seed, size, self.shared.shrink_time)?;
         console::clear_status();
         let reason = match ending {
             Ending::Finished => String::new(),
@@ -226,35 +232,34 @@ impl Session<'_> {
             Ending::OutOfTime => "; out of time (--shrink-time)".to_owned(),
             Ending::Interrupted => "; interrupted".to_owned(),
         };
-        match failure.input.len() {
-            after if after < before => {
-                console::out(format_args!("shrunk from {before} bytes to {after}{}", printable(reason)))
-            }
-            _ => console::out(format_args!(
-                "found nothing shorter than its {}{}",
-                counted(before, "byte"),
-                printable(reason)
-            )),
-        }
-        let (case, verb) = match self.stored_twin(&failure)? {
-            Some(twin) => (twin, "already stored as"),
-            None => (
-                problem.save_case(
-                    self.lab.case_name,
-                    &failure.input[..],
-                    failure.expected.as_deref(),
-                    false,
-                )?,
-                "saved",
-            ),
+        let progress = match failure.input.len() {
+            after if after < before => format!("shrunk from {before} bytes to {after}"),
+            after => format!("found nothing shorter than {}", counted(after, "byte")),
         };
+        console::out(format_args!("{progress}{}", printable(reason)));
         console::out(Terminal::failure(&failure.judgement));
-        console::out(format_args!("{verb} {}", printable(problem.root.label(&case.input))));
+        if let Some(smaller) = unconfirmed {
+            console::out(
+                "a smaller input ran past a shorter time limit, and was not tried under the real one:",
+            );
+            self.save(&smaller, &format!("{}-unconfirmed", self.lab.case_name))?;
+        }
+        let case = self.save(&failure, self.lab.case_name)?;
         console::out(self.terminal.rerun_line(&problem.name, &case.name));
         if !self.shared.judging.no_explain {
             run::explain(builder, problem, toolkit, &case, &failure.judgement);
         }
         Ok(Status::SolutionAtFault)
+    }
+
+    fn save(&self, failure: &Failure, name: &str) -> Result<Case> {
+        let problem = self.lab.problem;
+        let (case, verb) = match self.stored_twin(failure)? {
+            Some(twin) => (twin, "already stored as"),
+            None => (problem.save_case_near(name, &failure.input[..], failure.expected.as_deref())?, "saved"),
+        };
+        console::out(format_args!("{verb} {}", printable(problem.root.label(&case.input))));
+        Ok(case)
     }
 
     /// A case that already holds this input and answer.

@@ -21,6 +21,8 @@ const QUIET_PERIOD: Duration = Duration::from_millis(40);
 struct Interest {
     files: Vec<PathBuf>,
     folders: Vec<PathBuf>,
+    /// Written by every run.
+    report: Option<PathBuf>,
 }
 
 /// A path with links resolved, as far as it exists.
@@ -45,10 +47,17 @@ impl Interest {
         }
         folders.extend(options.case_folder.clone());
         let resolved = |paths: Vec<PathBuf>| paths.iter().map(|path| real(path)).collect();
-        Self { files: resolved(files), folders: resolved(folders) }
+        Self {
+            files: resolved(files),
+            folders: resolved(folders),
+            report: session.page().map(|page| real(&page)),
+        }
     }
 
     fn covers(&self, path: &Path) -> bool {
+        if self.report.as_deref() == Some(path) {
+            return false;
+        }
         let inside = |folder: &PathBuf| {
             let rest = path.strip_prefix(folder);
             rest.is_ok_and(|rest| rest.iter().all(|part| Root::matters_to_verdicts(Path::new(part))))
@@ -122,9 +131,14 @@ pub fn main(session: &Session) -> Result<Status> {
         if Cancel::interrupted() {
             return Ok(Status::Interrupted);
         }
-        // A compile error says nothing about which cases fail.
-        for result in results.into_iter().filter(|result| result.obstacle.is_none()) {
-            earlier.retain(|old| old.name != result.name);
+        for mut result in results {
+            let old =
+                earlier.iter().position(|old| old.name == result.name).map(|index| earlier.remove(index));
+            // A compile error says nothing about which cases fail.
+            if let Some(old) = old.filter(|_| result.obstacle.is_some()) {
+                result.cases = old.cases;
+                result.sources.extend(old.sources);
+            }
             earlier.push(result);
         }
         watch(&earlier, &cancel)?;

@@ -12,7 +12,8 @@ static EXIT_ON_SIGNAL: LazyLock<Arc<AtomicBool>> = LazyLock::new(|| Arc::new(Ato
 
 /// Makes Ctrl-C end the judge at once with status 130, except under [`defer_interrupts`].
 pub fn handle_interrupts() -> io::Result<()> {
-    for signal in [SIGINT, SIGTERM, SIGHUP] {
+    let hang_up = (!crate::sys::is_ignored(SIGHUP)).then_some(SIGHUP);
+    for signal in [SIGINT, SIGTERM].into_iter().chain(hang_up) {
         let status = Status::Interrupted as i32;
         signal_hook::flag::register_conditional_shutdown(signal, status, EXIT_ON_SIGNAL.clone())?;
         // So a second Ctrl-C always ends the judge.

@@ -13,6 +13,8 @@ use std::thread;
 
 /// A transcript keeps this much of its start, and up to twice as much of its end.
 const TRANSCRIPT_BYTES: usize = 4096;
+const FROM_SOLUTION: &[u8] = b"> ";
+const FROM_INTERACTOR: &[u8] = b"< ";
 
 pub struct Party<'a> {
     pub runner: &'a Runner,
@@ -49,20 +51,26 @@ pub fn converse(
             Ok((far_reader, writer))
         };
         let ((interactor_input, solution_output), (solution_input, interactor_output)) =
-            (link(b"> ")?, link(b"< ")?);
-        start(interactor, &interactor_input, interactor_output)?;
-        start(solution, &solution_input, solution_output).inspect_err(|_| interactor.runner.abandon())?;
-        wait_for_both([solution, interactor], [solution_input, interactor_input], settles)
+            (link(FROM_SOLUTION)?, link(FROM_INTERACTOR)?);
+        start(interactor, &interactor_input, &interactor_output)?;
+        drop(interactor_output);
+        start(solution, &solution_input, &solution_output).inspect_err(|_| interactor.runner.abandon())?;
+        wait_for_both(
+            [solution, interactor],
+            [solution_input, interactor_input],
+            solution_output,
+            settles,
+            &transcript,
+        )
     })?;
     let transcript = transcript.into_inner().expect("relays do not panic").bytes;
     Ok(Dialogue { solution, interactor, transcript })
 }
 
-/// Takes `output` to close it, so that the other side can see the end of its input.
-fn start(party: &Party, input: &PipeReader, output: PipeWriter) -> Result<()> {
+fn start(party: &Party, input: &PipeReader, output: &PipeWriter) -> Result<()> {
     party
         .runner
-        .start(&Job { arguments: party.arguments, ..Job::new(party.program, party.limits, input, &output) })
+        .start(&Job { arguments: party.arguments, ..Job::new(party.program, party.limits, input, output) })
 }
 
 /// The judge reads the input of whichever side has ended, so that the other meets neither a broken
@@ -70,10 +78,13 @@ fn start(party: &Party, input: &PipeReader, output: PipeWriter) -> Result<()> {
 fn wait_for_both(
     parties: [&Party; 2],
     mut inputs: [PipeReader; 2],
+    solution_output: PipeWriter,
     settles: &dyn Fn(&Outcome) -> bool,
+    transcript: &Mutex<Transcript>,
 ) -> Result<[Outcome; 2]> {
     let mut outcomes: [Option<Result<Outcome>>; 2] = [None, None];
     let mut drained = [false; 2];
+    let mut solution_output = Some(solution_output);
     loop {
         if let [Some(solution), Some(interactor)] = outcomes {
             return Ok([solution?, interactor?]);
@@ -96,6 +107,14 @@ fn wait_for_both(
             if outcome.as_ref().map_or(true, |outcome| side == 1 && settles(outcome)) {
                 parties[1 - side].runner.kill();
             }
+            transcript.lock().expect("relays do not panic").solution_is_gone |= side == 0;
+            // An interactor that is about to reject, and has made the solution crash by saying so, gets to
+            // finish. One that waits for more from a failed solution shows that the solution ended first.
+            if let Some(pipe) = solution_output.take_if(|_| side == 0)
+                && !outcome.as_ref().is_ok_and(Outcome::succeeded)
+            {
+                parties[1].runner.hold_open(pipe);
+            }
             outcomes[side] = Some(outcome);
         }
     }
@@ -106,10 +125,15 @@ struct Transcript {
     bytes: Vec<u8>,
     /// The mark of the side whose line is unfinished.
     open_line: Option<&'static [u8]>,
+    /// What the interactor says after that, or flushes only as it ends, was never heard.
+    solution_is_gone: bool,
 }
 
 impl Transcript {
     fn note(&mut self, mark: &'static [u8], said: &[u8]) {
+        if self.solution_is_gone && mark == FROM_INTERACTOR {
+            return;
+        }
         for line in said.split_inclusive(|&byte| byte == b'\n') {
             if self.open_line != Some(mark) {
                 self.bytes.extend(self.open_line.map(|_| b'\n'));

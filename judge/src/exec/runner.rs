@@ -26,6 +26,8 @@ pub struct Program {
     pub environment: Vec<(&'static str, OsString)>,
     /// The user's files that it was built from: each as the compiler named it, and its full path.
     pub sources: Vec<(String, PathBuf)>,
+    /// Stands for the content of those files at the time.
+    pub fingerprint: u128,
     /// Keeps the executable in the cache for as long as the program is in use.
     pub _lease: Option<Arc<fs::File>>,
 }
@@ -135,6 +137,11 @@ impl Runner {
 
     pub(super) fn kill(&self) {
         _ = channel::send(&self.warden, &[], &[]);
+    }
+
+    /// Keeps a pipe to the running program open until the program sleeps or ends.
+    pub(super) fn hold_open(&self, pipe: impl AsFd) {
+        _ = channel::send(&self.warden, &[], &[pipe.as_fd()]);
     }
 
     /// Kills the running program and waits until it is gone.

@@ -9,6 +9,7 @@ use std::os::unix::fs::{FileExt, PermissionsExt};
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
+const WORTH_FOLLOWING: u64 = 256 * 1024;
 const SHORTEST_WAIT: Duration = Duration::from_millis(2);
 
 /// Removes a folder if it can, even one that a program has made read-only.
@@ -57,9 +58,14 @@ impl ScratchFile {
         Reader { file: &self.file, offset: 0, writer: None }
     }
 
-    /// Reads what a program writes, as it writes it, until it ends.
-    pub fn follow<'a>(&'a self, writer: Running<'a>) -> Reader<'a> {
-        Reader { writer: Some(writer), ..self.reader() }
+    /// Reads what a program writes, as it writes it, until it ends. A short output is read only then.
+    pub fn follow<'a>(&'a self, writer: Running<'a>) -> io::Result<Reader<'a>> {
+        while !writer.has_ended(SHORTEST_WAIT)? {
+            if self.file.metadata()?.len() > WORTH_FOLLOWING {
+                return Ok(Reader { writer: Some(writer), ..self.reader() });
+            }
+        }
+        Ok(self.reader())
     }
 
     /// At most `limit` bytes from the start.

@@ -26,7 +26,8 @@ const STARVATION_FACTOR: u32 = 20;
 const LEAST_FILE_LIMIT: u64 = 256 * MIB;
 
 /// Sent with standard input and output attached, and standard error if it is not to be tapped.
-/// An empty message instead kills the running program.
+/// An empty message instead kills the running program; or, with a pipe attached, has that held open
+/// until the program sleeps.
 #[derive(Serialize, Deserialize)]
 pub struct Request {
     pub arguments: Vec<CString>,
@@ -67,11 +68,12 @@ fn serve_nursery(socket: UnixStream) -> io::Result<()> {
     let environment = inherited_environment();
     while let Some((scratch, descriptors)) = channel::receive(&socket)? {
         let Some(judge) = descriptors.into_iter().next().map(UnixStream::from) else { continue };
-        sys::fork_server(|| {
+        // If the fork fails, the judge sees this connection close.
+        _ = sys::fork_server(|| {
             sys::become_warden();
             _ = serve_requests(&judge, &environment);
             remove_tree(&PathBuf::from(OsString::from_vec(scratch)));
-        })?;
+        });
     }
     Ok(())
 }
@@ -89,13 +91,13 @@ fn serve_requests(judge: &UnixStream, environment: &[CString]) -> io::Result<()>
     // Freeing a large file takes a while. As its last holder, the warden does that after the judge is gone.
     let mut _last_output = None;
     while let Some((message, streams)) = channel::receive(judge)? {
-        // A kill that crossed with the end of its program.
+        // A message that crossed with the end of its program.
         if message.is_empty() {
             continue;
         }
         let request = postcard::from_bytes(&message).map_err(io::Error::other)?;
         let reply: Reply = supervise(judge, &request, &streams, environment).map_err(|e| e.to_string());
-        // Only now may the other side of a pipe see its end, so `ended_at` orders cause and effect.
+        // Only now may the other side of a pipe see its end, so that effects come after their cause.
         _last_output = streams
             .into_iter()
             .nth(1)
@@ -131,10 +133,17 @@ fn supervise(
             file_bytes: limits.output.max(LEAST_FILE_LIMIT) + 1,
         },
     })?;
-    let mut watch =
-        Watch { limits, stdout: stdout.as_fd(), started, sampled: started, asleep: Duration::ZERO };
+    let mut watch = Watch {
+        limits,
+        stdout: stdout.as_fd(),
+        started,
+        sampled: started,
+        asleep: Duration::ZERO,
+        held: None,
+        released: false,
+    };
     let end = watch.until_end(&child, judge, &mut tap);
-    let (wall, ended_at) = (started.elapsed(), sys::monotonic_now());
+    let wall = started.elapsed();
     let reaped = child.finish()?;
     let end = end?;
 
@@ -152,7 +161,8 @@ fn supervise(
         End::ByItself | End::Unwanted => None,
     };
     let usage = Usage { cpu: reaped.cpu, wall, memory: reaped.peak_memory };
-    Ok(Outcome { ending, killed: end != End::ByItself, broke, usage, stderr: tap.finish(), ended_at })
+    let short_stack = Some(sys::largest_stack()).filter(|&largest| largest < limits.stack);
+    Ok(Outcome { ending, broke, usage, stderr: tap.finish(), waited_for_input: watch.released, short_stack })
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -169,6 +179,8 @@ struct Watch<'a> {
     started: Instant,
     sampled: Instant,
     asleep: Duration,
+    held: Option<OwnedFd>,
+    released: bool,
 }
 
 impl Watch<'_> {
@@ -179,12 +191,15 @@ impl Watch<'_> {
             let notice = child.exit_notice();
             let timeout = if chatty || notice.is_none() { STDERR_PAUSE } else { SAMPLE_INTERVAL };
             let watched = [notice, Some(judge.as_fd()), (!chatty).then(|| tap.descriptor())];
-            let [ended, unwanted, wrote] = sys::wait_readable(watched, timeout)?;
+            let [ended, told, wrote] = sys::wait_readable(watched, timeout)?;
             if ended || (notice.is_none() && child.has_ended()) {
                 return Ok(End::ByItself);
             }
-            if unwanted {
-                return Ok(End::Unwanted);
+            if told {
+                self.held = channel::receive(judge)?.and_then(|(_, mut attached)| attached.pop());
+                if self.held.is_none() {
+                    return Ok(End::Unwanted);
+                }
             }
             chatty = wrote;
             if wrote {
@@ -207,6 +222,7 @@ impl Watch<'_> {
         let sample = sys::sample_descendants().unwrap_or_default();
         if !sample.awake {
             self.asleep += interval;
+            self.released |= self.held.take().is_some();
         }
         if self.wrote_too_much() {
             Some(Stop::Output)

@@ -53,14 +53,14 @@ pub enum Stop {
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Outcome {
     pub ending: Ending,
-    /// Whether the judge ended the program, as opposed to finding it over a limit afterwards.
-    pub killed: bool,
     pub broke: Option<Stop>,
     pub usage: Usage,
     /// The start and the end of standard error.
     pub stderr: Vec<u8>,
-    /// On the machine's monotonic clock, to tell which of two programs ended first.
-    pub ended_at: Duration,
+    /// Whether a pipe that was held open for it had to be closed, because it went to sleep.
+    pub waited_for_input: bool,
+    /// Set if the system allowed only this much stack, which is less than was asked.
+    pub short_stack: Option<u64>,
 }
 
 impl Outcome {

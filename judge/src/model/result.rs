@@ -132,7 +132,7 @@ pub struct ProblemResult {
     pub objective: Option<Objective>,
     /// The script of the problem's viewer, if a report asked for it.
     pub viewer: Option<String>,
-    /// The files that the solution was built from.
+    /// The files that the solution was built from, or that its compile errors point at.
     pub sources: Vec<PathBuf>,
     pub elapsed: Duration,
 }

@@ -39,10 +39,19 @@ pub fn find(root: &Root, folder: &Path) -> Result<(Vec<Case>, Vec<String>)> {
     if !folder.exists() {
         return Ok((Vec::new(), warnings));
     }
+    // Checkers and validators from packages may come with test data of their own.
+    let is_program = |path: &Path| !matches!(Role::of(path), None | Some(Role::Generator | Role::Brute));
+    let programs: Vec<PathBuf> =
+        root.entries(folder)?.into_iter().filter(|path| is_program(path) && path.is_dir()).collect();
+    for program in &programs {
+        if root.entries(program)?.iter().any(|file| side_of(file) == Some(0)) {
+            warnings
+                .push(format!("{} holds a program, so its `.in` files are not cases", root.label(program)));
+        }
+    }
     let walk = WalkDir::new(folder).min_depth(1).follow_links(true).into_iter().filter_entry(|entry| {
-        let is_helper =
-            || entry.depth() == 1 && entry.file_type().is_dir() && Role::of(entry.path()).is_some();
-        entry.depth() == 0 || !(is_litter(entry.path()) || is_helper())
+        entry.depth() == 0
+            || !(is_litter(entry.path()) || programs.iter().any(|program| program == entry.path()))
     });
     for (index, entry) in walk.enumerate() {
         ensure!(index < MOST_FILES, "{} holds more than {MOST_FILES} files", root.label(folder));
@@ -61,8 +70,10 @@ pub fn find(root: &Root, folder: &Path) -> Result<(Vec<Case>, Vec<String>)> {
             continue;
         }
         let Some(side) = side_of(path) else {
-            if path.extension().is_some_and(|e| e == "txt") && side_of(&path.with_extension("")).is_some() {
-                warnings.push(format!("{} is not a case; drop the `.txt` from its name", label()));
+            let looks_like_case = side_of(&path.with_extension("")).is_some()
+                || entry.file_name().as_encoded_bytes().starts_with(b"input");
+            if looks_like_case && path.extension().is_some_and(|extension| extension == "txt") {
+                warnings.push(format!("{} is not a case: those end in `.in` and `.out`", label()));
             }
             continue;
         };

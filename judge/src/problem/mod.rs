@@ -74,6 +74,20 @@ impl Role {
     }
 }
 
+/// Anything but cases, notes, headers and backups, or a folder of those.
+fn may_be_program(root: &Root, path: &Path) -> Result<bool> {
+    const HARMLESS: [&str; 12] =
+        ["in", "out", "ans", "txt", "md", "json", "toml", "h", "hpp", "bak", "orig", "old"];
+    let is_harmless = |file: &Path| {
+        file.is_dir() || file.extension().is_some_and(|e| HARMLESS.iter().any(|x| e.eq_ignore_ascii_case(x)))
+    };
+    Ok(if path.is_dir() {
+        root.entries(path)?.iter().any(|file| !is_harmless(file))
+    } else {
+        !is_harmless(path)
+    })
+}
+
 #[derive(Clone, Debug)]
 pub struct Problem {
     pub root: Root,
@@ -91,7 +105,8 @@ impl Problem {
         let folder = root.case_folder(name);
         let mut settings = Settings::default();
         let mut helpers: Vec<(Role, PathBuf)> = Vec::new();
-        for path in root.entries(&folder)? {
+        let entries = root.entries(&folder)?;
+        for path in entries.iter().cloned() {
             if path.file_name().is_some_and(|name| name.eq_ignore_ascii_case(SETTINGS_FILE)) {
                 let label = root.label(&path);
                 let text = read_text(&path, config::LARGEST_FILE).with_context(|| label.clone())?;
@@ -103,13 +118,19 @@ impl Problem {
                     bail!("both {} and {} exist; keep one", root.label(rival), root.label(&path));
                 }
                 helpers.push((role, path));
-            } else if let Some(role @ (Role::Checker | Role::Interactor)) = Role::claimed_by(&path)
-                && path
-                    .extension()
-                    .is_some_and(|e| ["java", "kt", "pas", "dpr", "go", "js", "sh"].iter().any(|x| e == *x))
+            }
+        }
+        // Judging without a checker that cannot be built would give false verdicts.
+        for path in &entries {
+            if let Some(role @ (Role::Checker | Role::Interactor)) = Role::claimed_by(path)
+                && !helpers.iter().any(|(_, source)| source.file_stem() == path.file_stem())
+                && may_be_program(root, path)?
             {
-                // Judging without it would give false verdicts.
-                bail!("{}: a {} must be written in Rust, C, C++ or Python", root.label(&path), role.name());
+                bail!(
+                    "{}: a {} must be source code in Rust, C, C++ or Python",
+                    root.label(path),
+                    role.name()
+                );
             }
         }
         Ok(Self {

@@ -153,8 +153,9 @@ impl Root {
 
     /// Whether a change to this file in a folder of cases can change a verdict.
     pub fn matters_to_verdicts(path: &Path) -> bool {
-        let is_temporary =
-            path.extension().is_some_and(|e| ["swp", "swx", "tmp", "bak", "md"].iter().any(|x| e == *x));
+        let is_temporary = path
+            .extension()
+            .is_some_and(|e| ["swp", "swx", "tmp", "bak", "md", "txt", "log"].iter().any(|x| e == *x));
         !is_litter(path) && !is_temporary && !path.ends_with(super::scores::FILE)
     }
 }

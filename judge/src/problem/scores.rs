@@ -5,7 +5,6 @@ use crate::model::{CaseResult, Objective, Verdict, units};
 use anyhow::{Context, Result, ensure};
 use serde::{Deserialize, Serialize};
 use std::collections::BTreeMap;
-use std::fs::File;
 use std::io::{self, Read};
 use xxhash_rust::xxh3::Xxh3;
 
@@ -59,8 +58,7 @@ impl BestScores {
     /// Saves the accepted scores that are new or better, and tells how many those were.
     pub fn save(problem: &Problem, objective: Objective, cases: &[CaseResult]) -> Result<usize> {
         // Two judges that save at once must not lose each other's scores.
-        let lock = File::open(&problem.folder)?;
-        lock.lock()?;
+        let _one_at_a_time = problem.lock_folder()?;
         let mut saved = Self::load(problem)?;
         let mut improved = 0;
         for case in cases.iter().filter(|case| case.verdict() == Verdict::Accepted) {

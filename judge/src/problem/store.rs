@@ -82,6 +82,29 @@ impl Problem {
         }
     }
 
+    /// Saves a case under a name that the judge chose, or the next number if that has been taken since.
+    pub fn save_case_near(&self, name: &str, input: impl Read, expected: Option<impl Read>) -> Result<Case> {
+        let _one_at_a_time = self.lock_folder()?;
+        if self.files_of_case(name)?.is_empty() {
+            return self.save_case(name, input, expected, false);
+        }
+        self.save_case(
+            &self.next_case_name(name.trim_end_matches(|c: char| c.is_ascii_digit()))?,
+            input,
+            expected,
+            false,
+        )
+    }
+
+    /// Keeps other judges from changing the problem's folder, until the file is dropped.
+    pub(super) fn lock_folder(&self) -> Result<fs::File> {
+        make_folder(&self.folder)?;
+        let folder = fs::File::open(&self.folder).with_context(cannot_write(&self.folder))?;
+        // A file system without locks loses only this protection.
+        _ = folder.lock();
+        Ok(folder)
+    }
+
     /// Saves a case. With `force`, it replaces every file of an old case of that name.
     pub fn save_case(
         &self,

@@ -4,7 +4,7 @@ use super::{Station, Toolkit, Trial, debug_limits};
 use crate::build::{Builder, Built, Profile};
 use crate::check::trace_panic;
 use crate::model::{Event, Finding, Judgement, Verdict};
-use crate::problem::{Case, Problem};
+use crate::problem::{Case, Problem, Role};
 use anyhow::Result;
 
 /// Reports a panic that the verdict has not already shown. Nothing that goes wrong here is worth a word.
@@ -40,5 +40,11 @@ fn find(
     }
     let station = Station::new(toolkit, &builder.scratch, &builder.cancel)?;
     let (_, outcome) = station.judge(Trial { program: &program, case, limits, detailed: false })?;
-    Ok(trace_panic(&program, &outcome.stderr).filter(|_| !outcome.succeeded()))
+    // Once an interactor has rejected and gone, any solution panics at its next read.
+    let is_aftermath = |found: &Finding| {
+        problem.has(Role::Interactor)
+            && verdict == Verdict::WrongAnswer
+            && !found.message.contains("overflow")
+    };
+    Ok(trace_panic(&program, &outcome.stderr).filter(|found| !outcome.succeeded() && !is_aftermath(found)))
 }

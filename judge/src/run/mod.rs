@@ -215,6 +215,10 @@ fn execute(
     let program = match solution {
         Ok(program) => program,
         Err(errors) => {
+            let places = errors
+                .lines()
+                .filter_map(|line| line.trim_start().strip_prefix("--> ")?.rsplitn(3, ':').last());
+            result.sources = places.map(|file| problem.root.path.join(file)).collect();
             result.obstacle = Some((Verdict::CompileError, errors));
             return Ok(toolkit);
         }

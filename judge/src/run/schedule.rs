@@ -12,7 +12,7 @@ use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed};
 use std::sync::{Mutex, OnceLock, RwLock};
 use std::thread;
 
-/// From this share of the limit on, the quick build's time is not trusted.
+/// From this share of a limit on, the quick build's figure is not trusted.
 const NEAR_LIMIT: f64 = 0.7;
 /// Once one case is known to be too slow, another that takes this multiple of the limit is not run again.
 const BEYOND_DOUBT: f64 = 1.5;
@@ -107,7 +107,7 @@ impl Schedule<'_> {
         Ok(result)
     }
 
-    /// `None` if the time may be due to the quick build, or to the other cases.
+    /// `None` if the verdict may be due to the quick build, or to the other cases.
     fn first_run(
         &self,
         station: &Station,
@@ -126,16 +126,20 @@ impl Schedule<'_> {
         let (mut judgement, outcome) = station.judge(trial)?;
 
         let timed_out = judgement.verdict == Verdict::TimeLimit;
+        if judgement.verdict == Verdict::OutputLimit {
+            return Ok(Some((judgement, outcome)));
+        }
         if has_margin && timed_out {
             if let Some(fault) = crate::check::solution_fault(program, &outcome, self.limits) {
                 judgement.message = fault.message;
             }
             return Ok(Some((judgement, outcome)));
         }
+        let is_near_a_limit = (outcome.broke != Some(Stop::Idle) && outcome.usage.cpu > time.mul_f64(NEAR_LIMIT))
+            // Stack frames differ in size between the builds.
+            || outcome.usage.memory as f64 > self.limits.memory as f64 * NEAR_LIMIT;
         let is_doubtful = (side_by_side && (timed_out || outcome.usage.cpu > self.limits.time))
-            || (is_quick
-                && outcome.broke != Some(Stop::Idle)
-                && outcome.usage.cpu > time.mul_f64(NEAR_LIMIT));
+            || (is_quick && is_near_a_limit);
         Ok((!is_doubtful).then_some((judgement, outcome)))
     }
 
@@ -143,11 +147,13 @@ impl Schedule<'_> {
         let _whole = progress.machine.write().expect("workers do not panic");
         if self.is_quick_build && progress.plain_build.get().is_none() {
             match self.builder.build(&self.problem.solution, Profile::Plain, self.problem.settings.edition)? {
-                Built::Ready(program, _) => _ = progress.plain_build.set(program),
-                Built::Rejected(_) => bail!("{} was changed during the run", self.program.label),
+                Built::Ready(program, _) if program.fingerprint == self.program.fingerprint => {
+                    _ = progress.plain_build.set(program)
+                }
+                _ => bail!("{} was changed during the run", self.program.label),
             }
         }
-        (self.builder.sink)(Event::Busy(&format!("timing {} again, alone", case.name)));
+        (self.builder.sink)(Event::Busy(&format!("running {} again, alone", case.name)));
         let program = progress.plain_build.get().unwrap_or(self.program);
         let judged = station.judge(Trial { program, case, limits: self.limits, detailed: true })?;
         progress.too_slow_confirmed.fetch_or(judged.0.verdict == Verdict::TimeLimit, Relaxed);

@@ -8,4 +8,4 @@ pub mod skeleton;
 
 pub use probe::{Failure, Lab, Reading};
 pub use search::{Budget, Round, search};
-pub use shrink::{Ending, shrink};
+pub use shrink::{Ending, Shrunk, shrink};

@@ -8,9 +8,12 @@ use crate::problem::{Case, Problem, Role};
 use crate::run::{Station, Toolkit, Trial};
 use anyhow::{Result, ensure};
 use std::io::Read;
+use std::time::Duration;
 
 /// A failing input and its answer are held in memory.
 const LARGEST_TEXT: u64 = 256 * MIB;
+const BRUTE_TRIALS: usize = 5;
+const BRUTE_TRIAL_TIME: Duration = Duration::from_millis(300);
 
 /// A solution and the programs that put it to the test.
 pub struct Lab<'a> {
@@ -70,6 +73,10 @@ impl<'a> Probe<'a> {
         Ok(Self { lab, station, input, expected })
     }
 
+    pub fn cancel(&self) -> &Cancel {
+        &self.station.runner.cancel
+    }
+
     /// Fills the input from the generator; a judge error if that failed.
     pub fn generate(&self, seed: u64, size: u32) -> Result<Option<Judgement>> {
         self.station.generate(seed, size, &self.input)
@@ -109,6 +116,28 @@ impl<'a> Probe<'a> {
 }
 
 impl Lab<'_> {
+    /// A small stored case on which the brute force gives another answer. Trusting such a program would
+    /// save wrong answers as cases. That it cannot answer at all means nothing: the case may be too large.
+    pub fn disproof_of_brute(&self) -> Result<Option<(Case, Judgement)>> {
+        let settings = &self.problem.settings;
+        let is_plain =
+            !self.problem.judges_itself() && settings.input_file.is_none() && settings.output_file.is_none();
+        let Some(brute) = self.toolkit.program(Role::Brute).filter(|_| is_plain) else { return Ok(None) };
+        let (mut cases, _) = self.problem.cases_in(&self.problem.folder)?;
+        cases.retain(|case| case.expected.is_some());
+        cases.sort_by_cached_key(|case| case.input.metadata().map(|file| file.len()).ok());
+        let station = Station::new(self.toolkit, &self.builder.scratch, &self.builder.cancel)?;
+        for case in cases.into_iter().take(BRUTE_TRIALS) {
+            let limits = Limits::for_helper(BRUTE_TRIAL_TIME);
+            let (judgement, _) =
+                station.judge(Trial { program: brute, case: &case, limits, detailed: true })?;
+            if judgement.verdict == Verdict::WrongAnswer {
+                return Ok(Some((case, Judgement { verdict: Verdict::JudgeError, ..judgement })));
+            }
+        }
+        Ok(None)
+    }
+
     /// Judges a stored case: by its own answer, or by the brute force's if it has none.
     pub fn try_stored(&self, case: &Case) -> Result<Reading> {
         let (probe, settings) = (Probe::new(self, &self.builder.cancel)?, &self.problem.settings);

@@ -58,19 +58,16 @@ pub fn search(lab: &Lab, first_seed: u64, budget: &Budget, jobs: usize) -> Resul
                 return Ok(());
             }
             let shared = machine.read();
-            let mut reading = play(lab, &probe, round)?;
+            let mut reading = match probe.generate(round.seed, round.size)? {
+                Some(broken) => Reading::Broken(broken),
+                None => test(lab, &probe)?,
+            };
             drop(shared);
-            if jobs > 1
-                && matches!(&reading, Reading::Failed(failure) if failure.judgement.verdict == Verdict::TimeLimit)
-            {
-                let _alone = machine.write();
-                if round.index >= end.load(SeqCst) {
-                    return Ok(());
-                }
-                reading = play(lab, &probe, round)?;
-                if !matches!(reading, Reading::Passed) {
-                    end.fetch_min(round.index, SeqCst);
-                }
+            let timed_out = matches!(&reading, Reading::Failed(failure) if failure.judgement.verdict == Verdict::TimeLimit);
+            // Held until `end` is lowered, so that later rounds that also timed out need no second run.
+            let alone = (jobs > 1 && timed_out).then(|| machine.write());
+            if alone.is_some() && round.index < end.load(SeqCst) {
+                reading = test(lab, &probe)?;
             }
             let rounds = finished.fetch_add(1, SeqCst) + 1;
             if !matches!(reading, Reading::Passed) {
@@ -92,10 +89,7 @@ pub fn search(lab: &Lab, first_seed: u64, budget: &Budget, jobs: usize) -> Resul
     Ok(Searched { rounds: finished.into_inner(), elapsed: started.elapsed(), found })
 }
 
-fn play(lab: &Lab, probe: &Probe, round: Round) -> Result<Reading> {
-    if let Some(broken) = probe.generate(round.seed, round.size)? {
-        return Ok(Reading::Broken(broken));
-    }
+fn test(lab: &Lab, probe: &Probe) -> Result<Reading> {
     let settings = &lab.problem.settings;
     let mut reading = probe.test(settings.limits(), settings.helper_limits())?;
     if let Reading::Broken(judgement) = &mut reading {

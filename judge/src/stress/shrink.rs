@@ -35,19 +35,21 @@ struct Shrinker<'a> {
     probe: &'a Probe<'a>,
     limits: Limits,
     smallest: Failure,
+    unconfirmed: Option<Failure>,
 }
 
-/// The smallest failure found that is like the first. `size` is the generator's size that gave the first.
-pub fn shrink(
-    lab: &Lab,
-    first: Failure,
-    seed: u64,
-    size: Option<u32>,
-    budget: Duration,
-) -> Result<(Failure, Ending)> {
+pub struct Shrunk {
+    pub smallest: Failure,
+    /// A smaller input that ran past a shorter time limit, if there was no time to try it under the real one.
+    pub unconfirmed: Option<Failure>,
+    pub ending: Ending,
+}
+
+/// Seeks the smallest failure that is like the first. `size` is the generator's size that gave the first.
+pub fn shrink(lab: &Lab, first: Failure, seed: u64, size: Option<u32>, budget: Duration) -> Result<Shrunk> {
     let probe = Probe::new(lab, &Cancel::after(budget))?;
-    let mut shrinker =
-        Shrinker { lab, probe: &probe, limits: lab.problem.settings.limits(), smallest: first };
+    let limits = lab.problem.settings.limits();
+    let mut shrinker = Shrinker { lab, probe: &probe, limits, smallest: first, unconfirmed: None };
     let ending = match shrinker.run(seed, size.unwrap_or(LARGEST_SIZE)) {
         Ok(()) if lab.problem.has(Role::Validator) => Ending::Finished,
         Ok(()) => Ending::NoValidator,
@@ -55,7 +57,9 @@ pub fn shrink(
         Err(error) if error.is::<Cancelled>() => Ending::OutOfTime,
         Err(error) => return Err(error),
     };
-    Ok((shrinker.smallest, ending))
+    let Shrinker { smallest, unconfirmed, .. } = shrinker;
+    let unconfirmed = unconfirmed.filter(|failure| failure.input != smallest.input);
+    Ok(Shrunk { smallest, unconfirmed, ending })
 }
 
 impl Shrinker<'_> {
@@ -68,9 +72,10 @@ impl Shrinker<'_> {
         self.limits.wall = real.wall.max(self.limits.time * 2);
         let short = (real.time / HASTE).max(SHORTEST_LIMIT).min(real.time);
         let limits = Limits { time: short, wall: short * 2, ..real };
-        let mut hasty = Shrinker { limits, smallest: self.smallest.clone(), ..*self };
-        hasty.descend(seed, size)?;
-        if self.try_input(&hasty.smallest.input)? || !self.find_clearly_slow(seed)? {
+        let mut hasty = Shrinker { limits, smallest: self.smallest.clone(), unconfirmed: None, ..*self };
+        let confirmed = hasty.descend(seed, size).and_then(|()| self.try_input(&hasty.smallest.input));
+        self.unconfirmed = confirmed.is_err().then_some(hasty.smallest);
+        if confirmed? || !self.find_clearly_slow(seed)? {
             return Ok(());
         }
         // Lower numbers would read no better, and would only bring the time nearer to the limit.
@@ -103,7 +108,9 @@ impl Shrinker<'_> {
 
     fn cut(&mut self, cuts: Cuts) -> Result<()> {
         if self.lab.problem.has(Role::Validator) {
-            cut::minimise(self.smallest.input.clone(), cuts, &mut |input| self.try_input(input))?;
+            cut::minimise(self.smallest.input.clone(), cuts, self.probe.cancel(), &mut |input| {
+                self.try_input(input)
+            })?;
         }
         Ok(())
     }

@@ -16,7 +16,9 @@ mod platform;
 mod platform;
 
 pub use platform::{STATIC_LINK_FLAGS, become_warden, enlarge_pipe, sample_descendants, stack_size};
-pub use process::{Child, Launch, ResourceLimits, fork_server, leave_terminal, monotonic_now, wait_readable};
+pub use process::{
+    Child, Launch, ResourceLimits, fork_server, is_ignored, largest_stack, leave_terminal, wait_readable,
+};
 
 /// A look at all the processes that a program has started, and at the program itself.
 #[derive(Default)]

@@ -53,9 +53,18 @@ pub(super) fn keep_children() {
     unsafe { libc::signal(libc::SIGCHLD, libc::SIG_DFL) };
 }
 
-pub fn monotonic_now() -> Duration {
-    let now = rustix::time::clock_gettime(rustix::time::ClockId::Monotonic);
-    Duration::new(now.tv_sec as u64, now.tv_nsec as u32)
+/// The most stack that a program can be given, as `ulimit -Hs` shows it.
+pub fn largest_stack() -> u64 {
+    rustix::process::getrlimit(Resource::Stack).maximum.unwrap_or(u64::MAX)
+}
+
+/// Whether this process was started with the signal ignored, as `nohup` does.
+pub fn is_ignored(signal: c_int) -> bool {
+    // SAFETY: with no new action, this only reads the current one into a valid struct.
+    unsafe {
+        let mut action: libc::sigaction = mem::zeroed();
+        libc::sigaction(signal, ptr::null(), &mut action) == 0 && action.sa_sigaction == libc::SIG_IGN
+    }
 }
 
 /// Waits until one of the descriptors can be read or is closed, and tells which. A signal ends the

@@ -66,6 +66,8 @@ fn the_brute_force_answers_what_the_validator_accepts() {
     assert_eq!(project.read("cases/p/1.out"), "42\n");
     add("0\n").exits(2).says("cases/p/validator.py rejects the input: a number is below 1");
     add("99999999999999999999\n").exits(2).says("JE").says("cases/p/brute.rs failed: panicked");
+    project.write("cases/p/validator.py", "inptu()");
+    add("1\n").exits(2).says("validator.py failed").says("NameError");
     assert_eq!(project.files("cases/p"), ["1.in", "1.out", "brute.rs", "validator.py"]);
 }
 

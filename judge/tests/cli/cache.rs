@@ -138,3 +138,27 @@ fn edits_do_not_pile_up_and_the_state_can_be_deleted() {
     fs::remove_dir_all(project.path(".judge")).unwrap();
     project.run(&[]).gives("AC");
 }
+
+#[test]
+fn a_header_of_any_file_in_a_folder_builds_again() {
+    let project = Project::with_solution(SUM);
+    project
+        .write("program/a.c", "#include \"../word.h\"\nconst char *word = WORD;")
+        .write("word.h", "#define WORD \"x\"");
+    project
+        .write("program/z.c", "#include <stdio.h>\nextern const char *word;\nint main(void) { puts(word); }");
+    project.case("1", "", "x\n").run(&["--solution", "program"]).gives("AC");
+    tamper(&project, "word.h", "x", "y");
+    project.run(&["--solution", "program"]).gives("WA");
+}
+
+#[test]
+fn one_run_never_mixes_two_versions_of_a_solution() {
+    let project = Project::empty();
+    let saves_then_spins = format!(
+        "fn main() {{ std::fs::write({:?}, \"fn main() {{}}\").unwrap(); loop {{ std::hint::black_box(()) }} }}",
+        project.path("solutions/p.rs")
+    );
+    project.write("solutions/p.rs", saves_then_spins).case("1", "", "");
+    project.run(&["--time-limit", "100ms"]).exits(2).gives("JE").says("changed during the run");
+}

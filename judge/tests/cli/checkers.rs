@@ -82,5 +82,19 @@ fn a_broken_checker_is_je_and_named() {
 #[test]
 fn a_checker_that_cannot_be_used_is_never_passed_over() {
     let project = Project::with_solution(ECHO);
-    project.case("1", "1\n", "1\n").write("cases/p/checker.java", "").run(&[]).exits(2).says("checker.java");
+    project.case("1", "1\n", "1\n").write("cases/p/checker.md", "").run(&[]).exits(0);
+    for file in ["checker.java", "checker.rb", "checker", "interactor/Main.java"] {
+        project.write(&format!("cases/p/{file}"), "").run(&[]).exits(2).says("must be source code in Rust");
+        std::fs::remove_file(project.path(&format!("cases/p/{file}"))).unwrap();
+    }
+}
+
+#[test]
+fn a_rust_checker_that_fails_on_a_question_mark_is_je() {
+    let project = Project::with_solution(ECHO);
+    project.write(
+        "cases/p/checker.rs",
+        "fn main() -> std::io::Result<()> { std::fs::read(\"missing\").map(drop) }",
+    );
+    project.case("1", "1\n", "1\n").run(&[]).exits(2).gives("JE");
 }

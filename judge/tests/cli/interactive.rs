@@ -74,3 +74,17 @@ fn an_interactive_problem_needs_its_interactor() {
         .exits(2)
         .says("needs an interactor");
 }
+
+#[test]
+fn a_rejection_beats_the_crash_that_its_announcement_causes() {
+    game(&["wrong-and-told"]).run(&[]).gives("WA").says("0 is out of range");
+}
+
+#[test]
+fn an_interactor_of_the_wrong_convention_cannot_wipe_the_answer() {
+    let project = game(&["fine"]);
+    project.write("cases/p/0.out", "precious").settings("checker_protocol = \"kattis\"");
+    std::fs::remove_file(project.path("cases/p/interactor.rs")).unwrap();
+    project.write("cases/p/interactor.py", "import sys; open(sys.argv[2], 'w')").run(&[]).gives("JE");
+    assert_eq!(project.read("cases/p/0.out"), "precious");
+}

@@ -1,6 +1,6 @@
 //! Programs that spin, sleep, flood, crash and leave things behind.
 
-use crate::support::{Background, ECHO, Project, Report, is_gone, recorded_processes, wait_until};
+use crate::support::{Background, ECHO, Project, Report, finish, is_gone, recorded_processes, wait_until};
 use rustix::process::Signal;
 
 const ROGUE: &str = include_str!("programs/rogue.rs");
@@ -46,7 +46,8 @@ fn a_case_that_was_slow_beside_others_is_run_again_alone() {
 }
 
 #[test]
-fn a_time_from_the_quick_build_is_confirmed_by_the_plain_one() {
+fn a_figure_from_the_quick_build_is_confirmed_by_the_plain_one() {
+    rogue(&["large-once FILE"]).run(&[]).exits(0).gives("AC");
     rogue(&["slow-once FILE"]).run(&["--time-limit", "200ms"]).exits(0).gives("AC");
 }
 
@@ -154,4 +155,25 @@ fn no_process_survives_the_judge_however_it_ends() {
         wait_until("all are gone", || recorded_processes(&project.path("notes")).into_iter().all(is_gone));
         wait_until("the scratch folder is gone", || project.files(".judge/run").is_empty());
     }
+}
+
+#[test]
+fn an_answer_that_is_taken_back_does_not_count() {
+    rogue(&["rewrite"]).run(&[]).gives("WA");
+}
+
+#[test]
+fn a_stack_that_the_shell_holds_down_is_not_the_solutions_fault() {
+    let project = rogue(&["recurse 1000000"]);
+    let mut shell = std::process::Command::new("sh");
+    shell
+        .args(["-c", "ulimit -s 8192 && exec \"$0\" run --format json"])
+        .arg(project.command(&[]).get_program());
+    shell.current_dir(project.path(""));
+    finish(shell, "").exits(2).gives("JE").says("ulimit -Hs");
+}
+
+#[test]
+fn endless_unbuffered_output_is_ole_although_time_runs_out_first() {
+    rogue(&["drip"]).run(&["--time-limit", "200ms"]).gives("OLE").says("printed until the time ran out");
 }

@@ -138,3 +138,14 @@ fn shrinking_that_is_cut_short_keeps_the_smallest_so_far() {
         .exits(1)
         .says("out of time");
 }
+
+#[test]
+fn a_brute_force_that_fails_a_stored_case_is_not_trusted() {
+    let project = toy("array");
+    project.case("sample", "1\n5\n", "5 0 0\n").write("cases/p/brute.rs", "fn main() { println!(\"0\") }");
+    project
+        .judge(&["stress", "p"])
+        .exits(2)
+        .says("JE on case sample: the brute force and the stored answer disagree");
+    assert!(!project.path("cases/p/stress-1.in").exists());
+}

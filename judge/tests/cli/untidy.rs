@@ -217,3 +217,15 @@ fn named_files_replace_the_standard_streams() {
     project.run(&[]).gives("AC WA");
     project.write("solutions/p.rs", ECHO).run(&[]).gives("WA WA").says("did not write the file sort.out");
 }
+
+#[test]
+fn cases_beside_a_program_are_never_dropped_in_silence() {
+    let project = Project::with_solution(SUM);
+    project.case("gen/1", "1", "2").write("cases/p/gen/make.py", "").run(&[]).gives("WA");
+    project
+        .case("validator/1", "1", "2")
+        .write("cases/p/validator/main.py", "")
+        .run(&[])
+        .gives("WA")
+        .says("are not cases");
+}

@@ -50,3 +50,12 @@ fn a_change_cancels_the_run_in_flight() {
     after(&judge, || save_by_rename(&project, "solutions/p.rs", SUM), "1 of 1 accepted");
     assert!(is_gone(recorded_processes(&notes)[0]));
 }
+
+#[test]
+fn an_included_file_is_watched_even_if_it_has_never_compiled() {
+    let project = Project::with_solution("include!(\"../library.rs\");");
+    project.write("library.rs", "broken").case("1", "1 2", "3");
+    let judge = Background::start(project.command(&["run", "p", "--watch", "--html", "cases/p/report.html"]));
+    wait_until("the first run ends", || judge.printed().contains("Ctrl-C ends"));
+    after(&judge, || _ = project.write("library.rs", SUM), "1 of 1 accepted");
+}

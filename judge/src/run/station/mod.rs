@@ -8,7 +8,7 @@ use crate::check::{self, Examination};
 use crate::compare::{Rules, first_mismatch};
 use crate::exec::{Cancel, Job, Program, Runner, Running, ScratchFile, remove_tree};
 use crate::model::text::{excerpt, printable};
-use crate::model::units::{KIB, MIB};
+use crate::model::units::{KIB, MIB, size};
 use crate::model::{CaseTexts, Compare, Judgement, Limits, Outcome, Stop, Verdict};
 use crate::problem::{Case, CleanText, Role, is_clean};
 use anyhow::{Context, Result, anyhow};
@@ -20,6 +20,9 @@ use std::path::{Path, PathBuf};
 /// An input is shown with a failure if it is no larger than this.
 const SMALL_INPUT_BYTES: u64 = 4 * KIB;
 const SMALL_INPUT_LINES: usize = 20;
+/// An output is a flood from this multiple of the expected one, and this many bytes more.
+const FLOOD_FACTOR: u64 = 10;
+const FLOOD_BYTES: u64 = 16 * KIB;
 /// A viewer gets a case only if none of its texts is larger than this.
 const LARGEST_VIEWED_TEXT: u64 = MIB;
 
@@ -118,7 +121,7 @@ impl<'a> Station<'a> {
             self.run_as_solution(trial.program, trial.limits, input, &stdin, &self.output, compare_early)?;
         let missing_file = self.collect_named_output(&mut outcome, trial.limits, &self.output)?;
         let judgement = if let Some(fault) = check::solution_fault(trial.program, &outcome, trial.limits) {
-            fault
+            self.endless_output(trial.case, &outcome).unwrap_or(fault)
         } else if let Some(name) = missing_file {
             Judgement::new(Verdict::WrongAnswer, format!("did not write the file {}", printable(name)))
         } else if let Some(judgement) = self.run_checkers(trial.case, input)? {
@@ -133,6 +136,21 @@ impl<'a> Station<'a> {
         Ok((judgement, outcome))
     }
 
+    /// An unbuffered loop of prints runs out of time long before it reaches the output limit, but its
+    /// fault is the same.
+    fn endless_output(&self, case: &Case, outcome: &Outcome) -> Option<Judgement> {
+        let is_compared = self.toolkit.program(Role::Checker).is_none();
+        let expected = case.expected.as_ref().filter(|_| is_compared && outcome.broke == Some(Stop::Time))?;
+        let (expected, written) = (expected.metadata().ok()?.len(), self.output.path.metadata().ok()?.len());
+        let message = format!(
+            "printed until the time ran out: {}, where {} is expected",
+            size(written),
+            size(expected)
+        );
+        (written > expected * FLOOD_FACTOR + FLOOD_BYTES)
+            .then(|| Judgement::new(Verdict::OutputLimit, message))
+    }
+
     /// Compares the output while it is written, so that a long one is accepted as soon as it ends.
     /// Anything but a plain yes is looked into afterwards.
     fn matches_as_written(&self, case: &Case, running: Running) -> bool {
@@ -140,7 +158,7 @@ impl<'a> Station<'a> {
         let is_compared = settings.output_file.is_none() && self.toolkit.program(Role::Checker).is_none();
         let expected = case.expected.as_ref().filter(|_| is_compared).and_then(|path| self.read(path).ok());
         let (Some(expected), Ok(rules)) = (expected, Rules::of(settings, &case.name)) else { return false };
-        let mut output = self.output.follow(running);
+        let Ok(mut output) = self.output.follow(running) else { return false };
         matches!(first_mismatch(rules, expected, &mut output), Ok(None)) && output.has_read_all()
     }
 
@@ -201,11 +219,17 @@ impl<'a> Station<'a> {
         examine: impl FnOnce(&Examination) -> Result<T>,
     ) -> Result<T> {
         let answer = match &case.expected {
-            Some(path) => self.open_clean(path, Spare::CleanAnswer)?.0,
-            None => {
-                let empty = self.spare(Spare::CleanAnswer)?;
-                empty.emptied()?;
-                empty.path.clone()
+            Some(path) if self.toolkit.program(Role::Interactor).is_none() => {
+                self.open_clean(path, Spare::CleanAnswer)?.0
+            }
+            // An interactor gets a copy: under the other convention, this argument is the file that it writes.
+            expected => {
+                let copy = self.spare(Spare::CleanAnswer)?;
+                copy.emptied()?;
+                if let Some(path) = expected {
+                    self.read(path).and_then(|text| copy.fill(text)).with_context(cannot_read(path))?;
+                }
+                copy.path.clone()
             }
         };
         let feedback = self.runner.scratch().join("feedback");

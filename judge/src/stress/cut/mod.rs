@@ -9,6 +9,7 @@ mod tests;
 mod text;
 mod values;
 
+use crate::exec::Cancel;
 use anyhow::Result;
 use items::Unit;
 use std::collections::HashSet;
@@ -39,9 +40,10 @@ pub fn is_simpler(text: &[u8], than: &[u8]) -> bool {
 pub fn minimise(
     input: Vec<u8>,
     cuts: Cuts,
+    cancel: &Cancel,
     oracle: &mut dyn FnMut(&[u8]) -> Result<bool>,
 ) -> Result<Vec<u8>> {
-    let mut cutter = Cutter { text: Text::new(input), oracle, refused: HashSet::new() };
+    let mut cutter = Cutter { text: Text::new(input), cancel, oracle, refused: HashSet::new() };
     loop {
         let before = cutter.text.bytes.clone();
         cutter.round(cuts)?;
@@ -53,6 +55,7 @@ pub fn minimise(
 
 struct Cutter<'a> {
     text: Text,
+    cancel: &'a Cancel,
     oracle: &'a mut dyn FnMut(&[u8]) -> Result<bool>,
     refused: HashSet<u64>,
 }
@@ -71,13 +74,13 @@ impl Cutter<'_> {
         }
         self.stretches(|text| if text.has_words() { text.bytes.len() } else { 0 }, values::blank_letters)?;
         self.drop_items(Unit::Letter)?;
+        self.each(|text| text.tokens.len(), values::plainest_numbers)?;
         (0..self.text.tokens.len()).try_for_each(|index| self.lower_number(index))
     }
 
-    /// Tries the plainest values, and then a binary search towards zero.
+    /// A binary search towards zero.
     fn lower_number(&mut self, index: usize) -> Result<()> {
         let Some(first) = self.text.tokens[index].value.filter(|&value| value != 0) else { return Ok(()) };
-        self.attempt(values::set_number(&self.text, index, &[0, 1, 2, 3, -first]))?;
         for step in (0..=first.unsigned_abs().ilog2()).rev().map(|bit| 1 << bit) {
             if let Some(value) = self.text.tokens[index].value.filter(|value| value.abs() > step) {
                 self.attempt(values::set_number(&self.text, index, &[value - step * value.signum()]))?;
@@ -107,6 +110,7 @@ impl Cutter<'_> {
 
     /// Takes the first of the candidates that the oracle accepts.
     fn attempt(&mut self, candidates: Vec<Edits>) -> Result<bool> {
+        self.cancel.check()?;
         for edits in candidates {
             let Some(edited) = self.text.apply(edits).filter(|edited| is_simpler(edited, &self.text.bytes))
             else {

@@ -1,12 +1,13 @@
 //! Each test's oracle is a strict reader of one format, and a condition that stands for a bug.
 
 use super::{Cuts, minimise};
+use crate::exec::Cancel;
 use fastrand::Rng;
 
 fn minimal(input: &str, fails: impl Fn(&str) -> Option<bool>) -> String {
     assert_eq!(fails(input), Some(true), "{input}");
     let mut oracle = |bytes: &[u8]| Ok(fails(str::from_utf8(bytes).unwrap()) == Some(true));
-    String::from_utf8(minimise(input.into(), Cuts::All, &mut oracle).unwrap()).unwrap()
+    String::from_utf8(minimise(input.into(), Cuts::All, &Cancel::default(), &mut oracle).unwrap()).unwrap()
 }
 
 /// The next line, if it holds `count` numbers from 1 to `largest`.
@@ -124,6 +125,13 @@ fn any_bytes_can_be_cut_whatever_the_oracle_says() {
             (0..rng.usize(..40)).map(|_| *rng.choice(b"0112233-a\xff,   \n\n\n").unwrap()).collect();
         let mut last = input.clone();
         let mut oracle = |bytes: &[u8]| Ok(rng.u8(..16) == 0 && (bytes.clone_into(&mut last), true).1);
-        assert_eq!(minimise(input, Cuts::All, &mut oracle).unwrap(), last);
+        assert_eq!(minimise(input, Cuts::All, &Cancel::default(), &mut oracle).unwrap(), last);
     }
+}
+
+#[test]
+fn cutting_stops_when_cancelled_even_if_it_has_nothing_to_ask() {
+    let cancel = Cancel::default();
+    cancel.request();
+    assert!(minimise(b"a".repeat(100), Cuts::All, &cancel, &mut |_| unreachable!()).is_err());
 }

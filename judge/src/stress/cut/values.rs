@@ -15,6 +15,10 @@ pub fn set_number(text: &Text, index: usize, targets: &[i128]) -> Vec<Edits> {
     targets.iter().flat_map(|&target| group_sizes.iter().map(move |&size| set(size, target))).collect()
 }
 
+pub fn plainest_numbers(text: &Text, index: usize) -> Vec<Edits> {
+    text.tokens[index].value.map(|value| set_number(text, index, &[0, 1, 2, 3, -value])).unwrap_or_default()
+}
+
 /// Turns the letters of words into the plainest of their kind: `0`, `a`, `A` or `.`.
 pub fn blank_letters(text: &Text, bytes: Range<usize>) -> Vec<Edits> {
     let plainest = |byte: &u8| match byte {
@@ -29,7 +33,7 @@ pub fn blank_letters(text: &Text, bytes: Range<usize>) -> Vec<Edits> {
         .filter(|token| token.value.is_none())
         .map(|token| token.span.start.max(bytes.start)..token.span.end.min(bytes.end))
         .collect();
-    if spans.is_empty() {
+    if spans.iter().flat_map(|span| &text.bytes[span.clone()]).all(|byte| *byte == plainest(byte)) {
         return Vec::new();
     }
     let mut candidates = vec![

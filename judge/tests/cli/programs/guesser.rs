@@ -20,6 +20,7 @@ fn main() {
         match replies.next().as_deref() {
             Some("higher") => low = guess + 1,
             Some("lower") => high = guess - 1,
+            Some("-1") => std::process::abort(),
             None if mode == "wrong-then-crash" => std::process::abort(),
             _ => break,
         }

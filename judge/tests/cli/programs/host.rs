@@ -14,6 +14,12 @@ fn main() {
             _ if mode == "host-crashes" => std::process::abort(),
             _ if mode == "host-hangs" => std::thread::sleep(std::time::Duration::from_secs(3600)),
             0 => {
+                if mode == "wrong-and-told" {
+                    println!("-1");
+                    // Long enough for the solution to be dead before this program is.
+                    let told = std::time::Instant::now();
+                    while told.elapsed().as_millis() < 50 {}
+                }
                 eprintln!("0 is out of range");
                 exit(rejected);
             }

@@ -51,6 +51,9 @@ fn main() {
         "flood" => loop {
             _ = stdout.write_all(&[b'\n'; 4096]);
         },
+        "drip" => loop {
+            println!("the loop goes round once more");
+        },
         "flood-stderr" => loop {
             _ = stderr.write_all(&[b'e'; 4096]);
         },
@@ -80,6 +83,12 @@ fn main() {
         }
         // Slow the first time only, as when another case takes its core or its cache.
         "slow-once" if std::fs::create_dir(argument).is_ok() => spin(),
+        "large-once" if std::fs::create_dir(argument).is_ok() => drop(black_box(vec![1_u8; 300 << 20])),
+        "rewrite" => {
+            println!("ok");
+            std::thread::sleep(Duration::from_millis(50));
+            return std::fs::write("/dev/stdout", "no\n").unwrap();
+        }
         "litter" => {
             assert!(std::fs::read_dir(".").unwrap().next().is_none(), "an earlier case left files");
             std::fs::create_dir_all("locked/inner").unwrap();
