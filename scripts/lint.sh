@@ -16,6 +16,9 @@ git ls-files -z 'cases/*.rs' 'scripts/*.rs' 'judge/tests/cli/programs/*.rs' '*.r
         rustfmt --edition 2021 <"$file" >"$scratch/formatted"
         diff -u "$file" "$scratch/formatted"
         clippy-driver --edition 2021 -D warnings --crate-name program --emit=metadata --out-dir "$scratch" "$file"
+        if grep -q '^#\[test\]' "$file"; then
+            clippy-driver --edition 2021 -D warnings --test --emit=metadata --out-dir "$scratch" "$file"
+        fi
     done
 
 shellcheck .ci/run scripts/*.sh

@@ -713,3 +713,22 @@ fn main() -> ExitCode {
     eprintln!("{message}");
     ExitCode::from(code)
 }
+
+/// Tiny maps rarely meet a near miss of dominance, so the rule is checked against its definition.
+#[test]
+fn dominance_means_no_dearer_for_every_choice_of_places() {
+    let places = [[Square(0, 0); MAX_GROUP], [Square(0, 1); MAX_GROUP]];
+    // Every front that has one or both of the places, each at 1 to 3 moves.
+    let front =
+        |code: Moves| places.into_iter().zip([code % 4, code / 4]).filter(|place| place.1 > 0).collect();
+    let pairs: Vec<[Front; 2]> = (1..16).flat_map(|a| (1..16).map(move |b| [front(a), front(b)])).collect();
+    let cost = |fronts: &[Front; 2], a, b| Some(fronts[0].get(a)? + fronts[1].get(b)?);
+    for fronts in &pairs {
+        for other in &pairs {
+            let mut choices = fronts[0].keys().flat_map(|a| fronts[1].keys().map(move |b| (a, b)));
+            let expected = choices
+                .all(|(a, b)| cost(other, a, b).is_some_and(|moves| Some(moves) <= cost(fronts, a, b)));
+            assert_eq!(is_dominated(fronts, other, &mut 0), expected);
+        }
+    }
+}

@@ -1,8 +1,9 @@
 //! The lower bound for march, against an exhaustive search of tiny maps and against maps argued by hand.
 
-use crate::support::{answer, run};
+use crate::support::{answer, repository_path, run};
 use std::ops::Range;
 use std::path::Path;
+use std::process::Command;
 
 const BOUND: &str = "cases/march/bound.rs";
 const EXHAUSTIVE: &str = "cases/march/exhaustive.rs";
@@ -136,6 +137,17 @@ fn never_exceeds_the_optimum_of_a_tiny_map() {
 #[ignore = "takes minutes"]
 fn never_exceeds_the_optimum_of_many_more_tiny_maps() {
     compare_with_exhaustive_search(200..10_200);
+}
+
+#[test]
+fn passes_its_own_unit_test() {
+    let folder = tempfile::tempdir().unwrap();
+    let binary = folder.path().join("tests");
+    let mut rustc = Command::new("rustc");
+    rustc.args(["--edition", "2021", "--test", "-o"]).arg(&binary).arg(repository_path(BOUND));
+    assert!(rustc.status().unwrap().success());
+    let report = String::from_utf8(Command::new(binary).output().unwrap().stdout).unwrap();
+    assert!(report.contains("test result: ok. 1 passed"), "{report}");
 }
 
 #[test]
