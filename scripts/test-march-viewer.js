@@ -85,15 +85,23 @@ page.on("request", (request) => request.isNavigationRequest() || surprises.push(
 afterEach(() => assert.deepEqual(surprises.splice(0), [], "the page throws nothing and fetches nothing"));
 after(() => browser.close());
 
+/** Waits until each open case's frame fits its player, since a click aimed at a moving page can miss. */
+async function settle() {
+  for (const details of await page.locator("details.case[open]").all()) {
+    const player = await (await details.locator("iframe").elementHandle()).contentFrame();
+    await player.locator(".outcome").waitFor();
+    await details.locator("iframe[style*=height]").waitFor();
+  }
+}
+
 /** Opens a case of a report as a reader would, and returns the frame of its player. */
 async function openPlayer(name, report = scriptedReport) {
   await page.goto(report);
   const summary = page.locator("summary", { has: page.getByText(name, { exact: true }) });
   const details = page.locator("details.case", { has: summary });
-  if ((await details.getAttribute("open")) === null) await details.locator("summary").first().click();
-  const player = await (await details.locator("iframe").elementHandle()).contentFrame();
-  await player.locator(".outcome").waitFor();
-  return player;
+  if ((await details.getAttribute("open")) === null) await summary.press("Enter");
+  await settle();
+  return (await details.locator("iframe").elementHandle()).contentFrame();
 }
 
 /** Runs the player alone, on a case that no report would hand it. */

@@ -11,7 +11,10 @@ function hostViewer() {
       script.textContent = data.viewer;
       document.head.append(script);
       const root = document.documentElement;
-      new ResizeObserver(() => parent.postMessage(root.getBoundingClientRect().height, "*")).observe(root);
+      const reportHeight = () => parent.postMessage(root.getBoundingClientRect().height, "*");
+      new ResizeObserver(reportHeight).observe(root);
+      // A frame out of sight gets no resize events, and would make the page jump when scrolled to.
+      if (root.clientWidth > 0) reportHeight();
     },
     { once: true },
   );
