@@ -1,6 +1,6 @@
 //! The lower bound for march, against an exhaustive search of tiny maps and against maps argued by hand.
 
-use crate::support::{answer, repository_path, run};
+use crate::support::{answer, compile, run};
 use std::ops::Range;
 use std::path::Path;
 use std::process::Command;
@@ -141,11 +141,7 @@ fn never_exceeds_the_optimum_of_many_more_tiny_maps() {
 
 #[test]
 fn passes_its_own_unit_test() {
-    let folder = tempfile::tempdir().unwrap();
-    let binary = folder.path().join("tests");
-    let mut rustc = Command::new("rustc");
-    rustc.args(["--edition", "2021", "--test", "-o"]).arg(&binary).arg(repository_path(BOUND));
-    assert!(rustc.status().unwrap().success());
+    let binary = compile(BOUND, &["--test"]);
     let report = String::from_utf8(Command::new(binary).output().unwrap().stdout).unwrap();
     assert!(report.contains("test result: ok. 1 passed"), "{report}");
 }

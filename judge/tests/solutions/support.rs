@@ -16,16 +16,18 @@ pub fn program(relative: &str) -> PathBuf {
     type Slot = Arc<OnceLock<PathBuf>>;
     static BUILT: LazyLock<Mutex<HashMap<String, Slot>>> = LazyLock::new(Mutex::default);
     let slot = BUILT.lock().unwrap().entry(relative.to_owned()).or_default().clone();
-    slot.get_or_init(|| compile(relative)).clone()
+    slot.get_or_init(|| compile(relative, &[])).clone()
 }
 
-fn compile(relative: &str) -> PathBuf {
+/// Compiles a single-file program of the repository with extra rustc flags.
+pub fn compile(relative: &str, flags: &[&str]) -> PathBuf {
     // A private folder and a rename, since some test runners give every test its own process.
     let folder = Path::new(env!("CARGO_TARGET_TMPDIR"));
-    let name = relative.replace(['/', '.'], "-");
+    let name = relative.replace(['/', '.'], "-") + &flags.concat();
     let private = folder.join(format!("{name}-{}", std::process::id()));
     std::fs::create_dir_all(&private).unwrap();
     let built = Command::new("rustc")
+        .args(flags)
         .args(["--edition", "2021", "-O", "-C", "overflow-checks=on", "-o"])
         .arg(private.join("program"))
         .arg(repository_path(relative))
