@@ -1,10 +1,8 @@
 //! The solver and the generator of march. Plans are judged by the checker, and lengths come from the rules.
 
 use std::cell::Cell;
-use std::path::Path;
-use std::sync::atomic::{AtomicUsize, Ordering};
 
-use crate::support::{answer, repository_path, run};
+use crate::support::{answer, repository_path, run, run_checker};
 
 #[allow(dead_code)]
 #[rustfmt::skip]
@@ -35,16 +33,7 @@ fn walled(picture: &str) -> String {
 
 /// The checker's score for a plan that must be legal.
 fn score(map: &str, plan: &str) -> usize {
-    static CALLS: AtomicUsize = AtomicUsize::new(0);
-    let name = format!("march-{}-{}", std::process::id(), CALLS.fetch_add(1, Ordering::Relaxed));
-    let folder = Path::new(env!("CARGO_TARGET_TMPDIR")).join(name);
-    std::fs::create_dir_all(&folder).unwrap();
-    let paths = [("map.in", map), ("plan", plan), ("answer", "")].map(|(name, text)| {
-        std::fs::write(folder.join(name), text).unwrap();
-        folder.join(name).to_str().unwrap().to_owned()
-    });
-    let output = run("cases/march/checker.rs", &paths.each_ref().map(String::as_str), "");
-    std::fs::remove_dir_all(folder).unwrap();
+    let output = run_checker("cases/march/checker.rs", map, plan);
     let message = String::from_utf8(output.stderr).unwrap();
     assert_eq!(output.status.code(), Some(7), "{message}\n{map}");
     message.split_whitespace().nth(1).unwrap().parse().unwrap()

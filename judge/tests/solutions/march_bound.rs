@@ -1,8 +1,7 @@
 //! The lower bound for march, against an exhaustive search of tiny maps and against maps argued by hand.
 
-use crate::support::{answer, compile, run};
+use crate::support::{answer, compile, run, run_checker};
 use std::ops::Range;
-use std::path::Path;
 use std::process::Command;
 
 const BOUND: &str = "cases/march/bound.rs";
@@ -82,15 +81,7 @@ fn bound(map: &str, arguments: &[&str]) -> (Option<usize>, Option<String>) {
 }
 
 fn assert_legal(map: &str, plan: &str, length: usize) {
-    let name = format!("march-bound-{}-{:?}", std::process::id(), std::thread::current().id());
-    let folder = Path::new(env!("CARGO_TARGET_TMPDIR")).join(name);
-    std::fs::create_dir_all(&folder).unwrap();
-    let files = [("map", map), ("plan", plan), ("answer", "")].map(|(name, text)| {
-        std::fs::write(folder.join(name), text).unwrap();
-        folder.join(name).to_str().unwrap().to_owned()
-    });
-    let verdict = String::from_utf8(run(CHECKER, &files.each_ref().map(String::as_str), "").stderr).unwrap();
-    std::fs::remove_dir_all(folder).unwrap();
+    let verdict = String::from_utf8(run_checker(CHECKER, map, plan).stderr).unwrap();
     let words: Vec<_> = verdict.split_whitespace().take(2).collect();
     assert_eq!(words, ["points", &length.to_string()], "{verdict}\n{map}{plan}");
 }

@@ -1,9 +1,6 @@
 //! The checker and the validator of march, on maps and plans worked out from the rules.
 
-use std::path::Path;
-use std::sync::atomic::{AtomicUsize, Ordering};
-
-use crate::support::run;
+use crate::support::{run, run_checker};
 
 const CHECKER: &str = "cases/march/checker.rs";
 const VALIDATOR: &str = "cases/march/validator.rs";
@@ -33,17 +30,7 @@ fn map(extras: &[Placed]) -> String {
 
 /// The checker's exit status and message.
 fn check(map: impl AsRef<[u8]>, plan: impl AsRef<[u8]>) -> (i32, String) {
-    static CALLS: AtomicUsize = AtomicUsize::new(0);
-    let name = format!("march-checker-{}-{}", std::process::id(), CALLS.fetch_add(1, Ordering::Relaxed));
-    let folder = Path::new(env!("CARGO_TARGET_TMPDIR")).join(name);
-    std::fs::create_dir_all(&folder).unwrap();
-    let paths = [("map.in", map.as_ref()), ("plan", plan.as_ref()), ("answer", b"")].map(|(name, bytes)| {
-        std::fs::write(folder.join(name), bytes).unwrap();
-        folder.join(name).to_str().unwrap().to_owned()
-    });
-    let output = run(CHECKER, &paths.each_ref().map(String::as_str), "");
-    std::fs::remove_dir_all(folder).unwrap();
-    status_and_line(output)
+    status_and_line(run_checker(CHECKER, map, plan))
 }
 
 fn validate(map: impl AsRef<[u8]>) -> (i32, String) {
@@ -277,7 +264,7 @@ fn a_bad_map_is_refused_by_both_programs() {
         let (status, message) = validate(&bad);
         assert!(status == 3 && message.contains(cause), "{cause}: exit {status}, {message}");
         let (status, message) = check(&bad, format!("[{MARCH}]"));
-        let named = message.starts_with("FAIL ") && message.contains("map.in") && message.contains(cause);
+        let named = message.starts_with("FAIL ") && message.contains("case.in") && message.contains(cause);
         assert!(status == 3 && named, "{cause}: exit {status}, {message}");
     }
 }

@@ -64,3 +64,15 @@ pub fn answer(relative: &str, arguments: &[&str], input: impl AsRef<[u8]>) -> St
     assert!(output.status.success(), "{relative}: {}", String::from_utf8_lossy(&output.stderr));
     String::from_utf8(output.stdout).unwrap()
 }
+
+/// Runs a testlib checker of the repository on an input and an output, with an empty answer.
+pub fn run_checker(relative: &str, input: impl AsRef<[u8]>, output: impl AsRef<[u8]>) -> Output {
+    let folder = tempfile::tempdir().unwrap();
+    let files = [("case.in", input.as_ref()), ("output", output.as_ref()), ("answer", b"")];
+    let paths = files.map(|(name, bytes)| {
+        let path = folder.path().join(name);
+        std::fs::write(&path, bytes).unwrap();
+        path.to_str().unwrap().to_owned()
+    });
+    run(relative, &paths.each_ref().map(String::as_str), "")
+}
