@@ -24,19 +24,18 @@ pub fn compile(relative: &str, flags: &[&str]) -> PathBuf {
     // A private folder and a rename, since some test runners give every test its own process.
     let folder = Path::new(env!("CARGO_TARGET_TMPDIR"));
     let name = relative.replace(['/', '.'], "-") + &flags.concat();
-    let private = folder.join(format!("{name}-{}", std::process::id()));
-    std::fs::create_dir_all(&private).unwrap();
+    std::fs::create_dir_all(folder).unwrap();
+    let private = tempfile::tempdir_in(folder).unwrap();
     let built = Command::new("rustc")
         .args(flags)
         .args(["--edition", "2021", "-O", "-C", "overflow-checks=on", "-o"])
-        .arg(private.join("program"))
+        .arg(private.path().join("program"))
         .arg(repository_path(relative))
         .output()
         .unwrap();
     assert!(built.status.success(), "{}", String::from_utf8_lossy(&built.stderr));
     let binary = folder.join(name);
-    std::fs::rename(private.join("program"), &binary).unwrap();
-    std::fs::remove_dir_all(private).unwrap();
+    std::fs::rename(private.path().join("program"), &binary).unwrap();
     binary
 }
 
